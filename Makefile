@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test lint dev pins schema golden
+
+run: .venv/installed-local  ## The embedded model on baseline and coding-lite; ARGS adds options
+	$(BIN)/simplebench run --suite baseline --suite coding-lite $(ARGS)
+
+test: dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+dev: .venv/installed-dev
+
+pins: dev  ## Writes constraints.txt from what is installed
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+schema: dev  ## Writes the published JSON Schema of result.json
+	$(BIN)/python -c 'import json, simplebench.records.artifact as a; print(json.dumps(a.Artifact.model_json_schema(), indent=1))' > docs/result.schema.json
+
+golden: dev  ## Pins the items of new families and suites
+	$(BIN)/python -m tests.kinds.golden
+
+.venv/installed-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	@echo "Installing simplebench[$*] into .venv"
+	@$(INSTALL) ".[$*]"
+	@touch $@
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("simplebench needs Python 3.11 or newer. Name one: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
