@@ -1,0 +1,51 @@
+"""What all items share, their hash above all."""
+
+import hashlib
+import json
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from simplebench.records.base import Kind, Record
+from simplebench.records.messages import Message
+
+MAX_LEVEL = 10
+
+
+class BaseItem(Record):
+    id: str = ""
+    kind: Kind
+    family: str | None = None
+    level: int | None = Field(default=None, ge=1, le=MAX_LEVEL)
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+    def as_data(self) -> dict[str, Any]:
+        """The item in the pack format. Defaults are left out, so a new field changes no hash."""
+        data = self.model_dump(mode="json", exclude_defaults=True)
+        head = {"id": self.id} if self.id else {}
+        return {**head, "kind": self.kind, **data}
+
+    def content_hash(self) -> str:
+        """The `item_hash` on which runs pair."""
+        data = self.as_data()
+        data.pop("id", None)
+        data.pop("metadata", None)
+        canonical = json.dumps(data, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+        return hashlib.sha256(canonical.encode()).hexdigest()
+
+
+class PromptedItem(BaseItem):
+    """An item that is written out whole. `messages` are the turns that come before `prompt`."""
+
+    system: str | None = None
+    messages: list[Message] = Field(default_factory=list)
+    prompt: str | None = None
+    # The name of a user's own grader, which then replaces the kind's.
+    grader: str | None = None
+
+    @model_validator(mode="after")
+    def _has_something_to_ask(self) -> Self:
+        ends_with_user = bool(self.messages) and self.messages[-1].role == "user"
+        if not (self.prompt and self.prompt.strip()) and not ends_with_user:
+            raise ValueError("give a 'prompt', or 'messages' that end with a user's turn")
+        return self

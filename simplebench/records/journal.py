@@ -1,0 +1,125 @@
+"""`journal.jsonl`: what a run has finished so far, one whole record a line.
+
+A line is `{"schema_version": 1, "run": ...}`, `{"hash": ..., "item": ...}` or `{"result": ...}`.
+A later line replaces an earlier one for the same run or trial.
+"""
+
+import json
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from pydantic import ValidationError
+
+from simplebench.errors import SimplebenchError
+from simplebench.records.artifact import SCHEMA_VERSION, refuse_newer_format
+from simplebench.records.base import Record, explain
+from simplebench.records.items import Item
+from simplebench.records.results import Result
+from simplebench.records.runs import RunInfo
+
+JOURNAL_NAME = "journal.jsonl"
+
+_RESULT_START = b'{"result":'
+_HASH_START, _ITEM_START = b'{"hash":', b',"item":'
+_END = b"}\n"
+_ABSENT = -1
+
+
+class JournalWriter:
+    """Appends records, and reads them back in order without keeping them in memory."""
+
+    def __init__(self, file: BinaryIO, slots: int) -> None:
+        self.file = file
+        self._size = 0
+        self._result_offsets = array("q", [_ABSENT]) * slots
+        self._item_offsets = array("q", [_ABSENT]) * slots
+        self._item_written: dict[int, int] = {}
+
+    def write_run(self, run: RunInfo) -> None:
+        line = f'{{"schema_version":{SCHEMA_VERSION},"run":{run.model_dump_json()}}}\n'
+        self._append(line.encode())
+
+    def write_result(self, slot: int, result: Result, item_json: bytes) -> None:
+        """`slot` is the result's place in the finished artifact."""
+        short_hash = int(result.item_hash[:20], 16)
+        item_line = b""
+        if (item_offset := self._item_written.get(short_hash)) is None:
+            item_offset = self._size
+            quoted_hash = f'"{result.item_hash}"'.encode()
+            item_line = _HASH_START + quoted_hash + _ITEM_START + item_json + _END
+        result_offset = self._size + len(item_line)
+        self._append(item_line + _RESULT_START + result.model_dump_json().encode() + _END)
+        self._item_written[short_hash] = self._item_offsets[slot] = item_offset
+        self._result_offsets[slot] = result_offset
+
+    def _append(self, lines: bytes) -> None:
+        self.file.write(lines)
+        self.file.flush()
+        self._size += len(lines)
+
+    def item_entries(self) -> Iterator[bytes]:
+        """Each item once, as `"hash":{...}`, in the order of the results."""
+        seen = {_ABSENT}
+        for offset in self._item_offsets:
+            if offset not in seen:
+                seen.add(offset)
+                yield self._line_at(offset, _HASH_START).replace(_ITEM_START, b":", 1)
+
+    def result_entries(self) -> Iterator[bytes]:
+        for offset in self._result_offsets:
+            if offset != _ABSENT:
+                yield self._line_at(offset, _RESULT_START)
+
+    def _line_at(self, offset: int, start: bytes) -> bytes:
+        self.file.seek(offset)
+        return self.file.readline()[len(start) : -len(_END)]
+
+
+class _Line(Record):
+    schema_version: int | None = None
+    run: RunInfo | None = None
+    hash: str | None = None
+    item: Item | None = None
+    result: Result | None = None
+
+
+@dataclass(frozen=True)
+class Journal:
+    run: RunInfo
+    items: dict[str, Item]
+    results: list[Result]
+
+
+def read_journal(path: Path) -> Journal:
+    run = None
+    items: dict[str, Item] = {}
+    results: dict[tuple[str, str, int], Result] = {}
+    with path.open("rb") as file:
+        for number, text in enumerate(file, 1):
+            try:
+                line = _Line.model_validate_json(text)
+            except ValidationError as error:
+                if not text.endswith(b"\n"):
+                    break  # torn by a crash or a full disk: that result was still in flight
+                raise _damaged(path, number, text, error) from None
+            run = line.run or run
+            if line.hash and line.item:
+                items[line.hash] = line.item
+            if result := line.result:
+                results[result.suite, result.id, result.trial] = result
+    if run is None:
+        raise SimplebenchError(f"{path} holds no run: it ended before it began. Start it again.")
+    whole = [result for result in results.values() if result.item_hash in items]
+    return Journal(run, {result.item_hash: items[result.item_hash] for result in whole}, whole)
+
+
+def _damaged(path: Path, number: int, text: bytes, error: ValidationError) -> SimplebenchError:
+    if text.startswith(b'{"schema_version":') and text.endswith(_END):
+        refuse_newer_format(path, json.loads(text.split(b",", 1)[0] + b"}"))
+    return SimplebenchError(
+        f"{path}, line {number} is damaged ({explain(error)}). "
+        "Delete that line, and `simplebench resume` asks for its item again."
+    )

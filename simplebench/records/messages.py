@@ -1,0 +1,44 @@
+"""The messages of an exchange, in one form for every provider."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from simplebench.records.base import Record, is_empty
+
+# `length`: the token limit. `context`: the context filled up. `repetition`: stopped for looping.
+Finish = Literal["stop", "tool_calls", "length", "context", "repetition", "content_filter"]
+CUT_OFF: tuple[Finish, ...] = ("length", "context", "repetition")
+
+
+class ToolSpec(Record):
+    name: str
+    description: str = ""
+    parameters: dict[str, Any] = Field(default_factory=lambda: {"type": "object", "properties": {}})
+
+
+class ToolCall(Record):
+    """A call that the model made. One that cannot be parsed has no `arguments`, only `raw`."""
+
+    id: str = ""
+    name: str
+    arguments: dict[str, Any] | None
+    raw: str | None = Field(default=None, exclude_if=is_empty)
+
+
+class Message(Record):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str = ""
+
+    # Of a model's reply.
+    reasoning: str | None = Field(default=None, exclude_if=is_empty)
+    tool_calls: list[ToolCall] = Field(default_factory=list, exclude_if=is_empty)
+    finish: Finish | None = Field(default=None, exclude_if=is_empty)
+    # The text as the model wrote it, where calls were parsed out of it.
+    raw: str | None = Field(default=None, exclude_if=is_empty)
+    # What a provider wants back unchanged in the next turn, such as a reasoning signature.
+    provider_state: dict[str, Any] = Field(default_factory=dict, exclude_if=is_empty)
+
+    # Of a tool's result.
+    tool_call_id: str | None = Field(default=None, exclude_if=is_empty)
+    tool_name: str | None = Field(default=None, exclude_if=is_empty)

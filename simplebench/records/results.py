@@ -1,0 +1,98 @@
+"""What came of asking a model one item, and what each request measured."""
+
+from typing import Any, Literal, get_args
+
+from pydantic import Field
+
+from simplebench.records.base import Kind, Record, is_empty
+from simplebench.records.messages import Finish, Message
+
+Outcome = Literal["pass", "fail", "truncated", "error", "unsupported"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+SCORED: tuple[Outcome, ...] = ("pass", "fail", "truncated")
+
+
+class Usage(Record):
+    """Token counts as the provider gave them. Input includes cached; output includes reasoning."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+
+
+class ServerTimings(Record):
+    """The server's own figures for one request."""
+
+    total_ms: float | None = None
+    load_ms: float | None = None
+    queue_ms: float | None = None
+    ttft_ms: float | None = None
+    prompt_tokens: int | None = None
+    prompt_ms: float | None = None
+    decode_tokens: int | None = None
+    decode_ms: float | None = None
+    draft_tokens: int | None = None
+    draft_accepted: int | None = None
+
+
+class Attempt(Record):
+    """One request that was sent. One that failed has no timings."""
+
+    turn: int = 0
+    status: Literal["ok", "error"] = "ok"
+    error: str | None = Field(default=None, exclude_if=is_empty)
+    finish_reason: Finish | None = None
+    sent_at: float | None = None  # seconds since 1970
+    ttft_ms: float | None = None
+    time_to_answer_ms: float | None = None
+    latency_ms: float | None = None
+    tokens_per_second: float | None = None
+    speed_method: Literal["server", "stream"] | None = None
+    # A prompt cache may have served this request, so it is no sample of first-token time.
+    prompt_repeated: bool = False
+    usage: Usage = Field(default_factory=Usage)
+    server: ServerTimings | None = None
+    cost_usd: float | None = None
+    # Who answered, where a proxy or router says.
+    route: dict[str, str] = Field(default_factory=dict, exclude_if=is_empty)
+
+
+class Metrics(Record):
+    ttft_ms: float | None = None
+    time_to_answer_ms: float | None = None
+    latency_ms: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None
+    tokens_per_second: float | None = None
+    cost_usd: float | None = None
+    requests: int = 0
+    retries: int = 0
+    prompt_repeated: bool = False
+
+
+class Result(Record):
+    suite: str
+    id: str
+    trial: int = 0
+    item_hash: str
+    kind: Kind
+    family: str | None = None
+    level: int | None = None
+    outcome: Outcome
+    reason: str
+    expected: Any = None
+    extracted: Any = None
+    grader_version: int
+    # What the kind's grader found beyond the verdict; docs/artifact.md lists the keys.
+    details: dict[str, Any] = Field(default_factory=dict, exclude_if=is_empty)
+    # The item's own, kept here too because items that differ only in it share a hash.
+    metadata: dict[str, Any] = Field(default_factory=dict, exclude_if=is_empty)
+    # In a merged run, the key in `run.machines` of the machine that produced this result.
+    machine: str | None = Field(default=None, exclude_if=is_empty)
+    messages: list[Message] = Field(default_factory=list)
+    metrics: Metrics = Field(default_factory=Metrics)
+    attempts: list[Attempt] = Field(default_factory=list)

@@ -1,0 +1,75 @@
+"""The figures that sum a run up."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from simplebench.records.base import Kind, Record, is_empty
+from simplebench.records.results import Outcome
+
+Recommendation = Literal["STRONG", "GOOD", "USABLE", "LIMITED", "WEAK"]
+
+
+class Score(Record):
+    counts: dict[Outcome, int]  # results, by outcome
+    items: int  # items with a scored trial: what `score` and `interval` rest on
+    score: float | None
+    interval: tuple[float, float] | None
+
+
+class Spread(Record):
+    median: float | None = None
+    p95: float | None = None
+    samples: int = 0
+
+
+class Speed(Record):
+    ttft_ms: Spread = Field(default_factory=Spread)
+    time_to_answer_ms: Spread = Field(default_factory=Spread)
+    latency_ms: Spread = Field(default_factory=Spread)
+    tokens_per_second: Spread = Field(default_factory=Spread)
+    # Results left out of the first-token figures, because a prompt cache may have served them.
+    repeated_prompts: int = 0
+
+
+class Totals(Record):
+    requests: int = 0
+    retries: int = 0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None
+    cost_usd: float | None = None
+    cost_per_pass_usd: float | None = None
+    # Results that the totals leave out: the server broke them off without telling their usage.
+    unmetered: int = 0
+
+
+class CodingSummary(Record):
+    efficiency: float  # mean weight over scored results: 1, 0.7, 0.4, or 0 where not passed
+    grades: dict[str, int]
+    edited: int
+    verified_after_edit: int
+
+
+class IFEvalSummary(Record):
+    """The four accuracies that IFEval's authors report, and what they rest on."""
+
+    prompts: int
+    instructions: int
+    prompt_strict: float
+    instruction_strict: float
+    prompt_loose: float
+    instruction_loose: float
+
+
+class Summary(Score):
+    kinds: dict[Kind, Score]
+    speed: Speed
+    totals: Totals
+    coding: CodingSummary | None = None
+    ifeval: IFEvalSummary | None = Field(default=None, exclude_if=is_empty)
+    # Truncated results, by the limit that cut them: length, context or repetition.
+    truncated_by: dict[str, int] = Field(default_factory=dict)
+    recommendation: Recommendation | None
+    recommendation_reason: str = ""
