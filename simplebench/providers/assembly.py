@@ -1,0 +1,211 @@
+"""Gathers the deltas of one stream, with the time at which each arrived, into a Reply."""
+
+import json
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from simplebench.providers import limits
+from simplebench.providers.base import Reply, Request
+from simplebench.providers.faults import ContextExceeded, ProviderError, Transient
+from simplebench.providers.refusals import ModelCaused
+from simplebench.providers.speed import Delta, server_speed, stream_speed
+from simplebench.providers.storable import call_id, clean_text, tool_call
+from simplebench.records.messages import Finish, Message, ToolCall
+from simplebench.records.reasoning import CLOSE, OPEN
+from simplebench.records.results import Attempt, ServerTimings, Usage
+
+# What reading an event of the wrong shape raises.
+MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+
+
+@dataclass
+class PartialCall:
+    id: str = ""
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+
+
+class Assembly:
+    """Make it just before sending. Set `now` as bytes arrive, then add what they held."""
+
+    def __init__(
+        self, request: Request, *, context: int | None = None, max_tokens: int | None = None
+    ) -> None:
+        self._turns = len(request.messages)
+        self._context, self._max_tokens = context, max_tokens
+        self._text: list[Delta] = []
+        self._reasoning: list[Delta] = []
+        self._call_deltas: list[Delta] = []
+        self._deltas = 0
+        self.size = 0
+        self.calls: list[PartialCall] = []
+        self.finish: Finish | None = None
+        self.usage = Usage()
+        self.server: ServerTimings | None = None
+        self.cost_usd: float | None = None
+        self.route: dict[str, str] = {}
+        self.provider_state: dict[str, Any] = {}
+        self.started = False
+        self.streamed = True
+        # False where the clock did not time one answer of the model's, as after a cache hit.
+        self.timed = True
+        self.hidden_reasoning = False
+        self.start_clock()
+
+    def start_clock(self) -> None:
+        self._sent_at = time.time()
+        self._start = self.now = time.perf_counter()
+
+    def add_text(self, text: str | None) -> None:
+        self._add(self._text, text)
+
+    def add_reasoning(self, text: str | None) -> None:
+        self._add(self._reasoning, text)
+
+    def open_call(self, call_id: str | None = None) -> PartialCall:
+        self.calls.append(PartialCall(str(call_id or "")))
+        return self.calls[-1]
+
+    def add_to_call(self, call: PartialCall, name: str | None, arguments: Any) -> None:
+        """`arguments` is a piece of JSON text, or the whole value."""
+        if arguments is not None and not isinstance(arguments, str):
+            arguments = json.dumps(arguments, ensure_ascii=False)
+        self._add(self._call_deltas, (name or "") + (arguments or ""))
+        call.name += name or ""
+        if arguments:
+            call.arguments.append(arguments)
+
+    def _add(self, deltas: list[Delta], text: str | None) -> None:
+        if text:
+            if not isinstance(text, str):
+                raise TypeError("a delta is not text")
+            deltas.append(Delta(self.now, text))
+            self.size += len(text)
+            self._deltas += 1
+
+    @property
+    def has_reasoning(self) -> bool:
+        return bool(self._reasoning)
+
+    @property
+    def endless(self) -> bool:
+        return (
+            self.size > limits.MAX_REPLY_CHARACTERS
+            or self._deltas > limits.MAX_REPLY_DELTAS
+            or len(self.calls) > limits.MAX_TOOL_CALLS
+        )
+
+    def ends_in_loop(self) -> bool:
+        tail = _joined((self._text or self._reasoning)[-100:])[-2000:]
+        if len(tail) - len(tail.rstrip()) >= 25:
+            return True
+        tail = "".join(tail.split())
+        return any(tail.endswith(tail[-size:] * 25) for size in range(1, len(tail) // 25 + 1))
+
+    def settle(self, fault: ProviderError) -> Reply:
+        """The reply, where the model caused this error. Otherwise raises it, with what was used."""
+        if isinstance(fault, ContextExceeded) and self.size:
+            fault = ModelCaused(str(fault), "context")  # the prompt fitted; the reply did not
+        if not isinstance(fault, ModelCaused):
+            # Some servers send no headers before the first token, so silence is no sign of rest.
+            unanswered = type(fault) is Transient and fault.status in (None, 408, 504)
+            fault.started = self.started or unanswered
+            fault.usage = None if self.usage == Usage() else self.usage
+            fault.cost_usd = self.cost_usd
+            raise fault
+        self.now = time.perf_counter()
+        self.finish = fault.finish
+        self.timed = self.timed and self.size > 0
+        if fault.finish == "tool_calls":
+            self.open_call().arguments.append(str(fault))
+        return self.reply()
+
+    def reply(self) -> Reply:
+        text, calls = _joined(self._text), self._tool_calls()
+        finish = self._finish(bool(calls))
+        message = Message(
+            role="assistant",
+            content=clean_text(text),
+            reasoning=clean_text(_joined(self._reasoning)) or None,
+            tool_calls=calls,
+            finish=finish,
+            # Only a reply with calls is sent back in a form that needs it.
+            provider_state=self.provider_state if calls else {},
+        )
+        attempt = Attempt(
+            sent_at=self._sent_at,
+            finish_reason=finish,
+            usage=self.usage,
+            cost_usd=self.cost_usd,
+            route=self.route,
+            **(self._timings(text) if self.timed else {}),
+        )
+        return Reply(message, attempt)
+
+    def _tool_calls(self) -> list[ToolCall]:
+        calls: dict[str, ToolCall] = {}
+        for position, call in enumerate(self.calls):
+            unique = call.id if call.id and call.id not in calls else call_id(self._turns, position)
+            calls[unique] = tool_call(unique, call.name, "".join(call.arguments))
+        return list(calls.values())
+
+    def _finish(self, has_calls: bool) -> Finish:
+        if self.endless:
+            return "repetition" if self.ends_in_loop() else "length"
+        if self.finish == "length" and self._context and self.usage.output_tokens:
+            used = (self.usage.input_tokens or 0) + self.usage.output_tokens
+            at_limit = self._max_tokens and self.usage.output_tokens >= self._max_tokens
+            # Servers stop a token or two short of the end.
+            return "context" if used >= self._context - 4 and not at_limit else "length"
+        if self.finish in (None, "stop", "tool_calls"):
+            return "tool_calls" if has_calls else "stop"
+        return self.finish
+
+    def _timings(self, text: str) -> dict[str, Any]:
+        speed, method = server_speed(self.server), "server"
+        if speed is None:
+            answer = self._text + self._call_deltas
+            hidden = self.hidden_reasoning and CLOSE not in text
+            speed = stream_speed(self._reasoning, answer, self.usage, hidden_reasoning=hidden)
+            method = "stream"
+        first_call = self._call_deltas[:1]
+        return {
+            "ttft_ms": self._first_ms(self._reasoning[:1] + self._text[:1] + first_call),
+            "time_to_answer_ms": self._first_ms(self._first_of_answer(text) + first_call),
+            "latency_ms": (self.now - self._start) * 1000,
+            "tokens_per_second": speed,
+            "speed_method": method if speed else None,
+            "server": self.server,
+        }
+
+    def _first_ms(self, deltas: list[Delta]) -> float | None:
+        return (min(deltas).at - self._start) * 1000 if deltas and self.streamed else None
+
+    def _first_of_answer(self, text: str) -> list[Delta]:
+        if not self._reasoning and OPEN not in text and CLOSE not in text:
+            return self._text[:1]
+        remaining = answer_start(text)
+        for delta in self._text:
+            remaining -= len(delta.text)
+            if remaining < 0:
+                return [delta]
+        return []
+
+
+def answer_start(text: str) -> int:
+    """Where the first visible character outside inline reasoning is; the length if none is."""
+    start, offset = len(text), 0
+    for part in text.split(CLOSE):
+        before, opened, _ = part.partition(OPEN)
+        closed = offset + len(part) < len(text)
+        if closed and not opened:
+            start = len(text)
+        elif before.strip():
+            start = min(start, offset + len(before) - len(before.lstrip()))
+        offset += len(part) + len(CLOSE)
+    return start
+
+
+def _joined(deltas: list[Delta]) -> str:
+    return "".join([delta.text for delta in deltas])

@@ -1,0 +1,66 @@
+"""The protocol between the runner and a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from simplebench.records.messages import Message, ToolSpec
+from simplebench.records.results import Attempt
+from simplebench.records.runs import ServerInfo
+from simplebench.records.settings import Settings
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """Which model to ask, where, and how."""
+
+    provider: str
+    name: str
+    settings: Settings = field(default_factory=Settings)
+    base_url: str | None = field(default=None, repr=False)
+    api_key_env: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    region: str | None = None
+    profile: str | None = None
+
+    @property
+    def model(self) -> str:
+        return f"{self.provider}/{self.name}"
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Message]
+    tools: Sequence[ToolSpec] = ()
+    # Switch the prompt cache off for this request, where the provider allows.
+    fresh: bool = False
+    # Replaces the settings' limit for this request, where a cost cap leaves less.
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A whole reply: the message with its `finish`, and what the request measured."""
+
+    message: Message
+    attempt: Attempt
+
+
+class Provider(Protocol):
+    """Every method raises `ProviderError` for a fault, and never retries by itself."""
+
+    async def describe(self) -> ServerInfo:
+        """Checks the address, key, model and settings within seconds. Never loads the model."""
+
+    async def chat(self, request: Request) -> Reply: ...
+
+    async def load(self) -> float | None:
+        """Loads the model and returns the milliseconds; None where there was nothing to load."""
+
+    async def unload(self) -> bool:
+        """Unloads the model. True only where it was then seen to be unloaded."""
+
+    async def list_models(self) -> list[str]:
+        """The names of the chat models that the server offers."""
+
+    async def close(self) -> None: ...

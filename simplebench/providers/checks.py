@@ -1,0 +1,84 @@
+"""Refusals of settings that several providers share."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from simplebench.errors import did_you_mean
+from simplebench.providers.base import ModelSpec
+from simplebench.providers.faults import BadSetting
+
+_OURS = {"model", "messages", "tools", "stream", "stream_options", "n"}
+_CREDENTIALS = {
+    "api_key",
+    "headers",
+    "extra_headers",
+    "aws_secret_access_key",
+    "aws_session_token",
+    "azure_ad_token",
+    "vertex_credentials",
+}
+
+
+def check_options(
+    spec: ModelSpec, *, reserved: Collection[str] = (), known: Collection[str] | None = None
+) -> None:
+    for key in spec.settings.options:
+        if key in _CREDENTIALS:
+            raise BadSetting(
+                f"--option {key} would be saved in the artifact. Use api_key_env or headers."
+            )
+        if key in _OURS or key in reserved:
+            raise BadSetting(f"--option {key} would spoil the measurement. Leave it out.")
+        if known is not None and key not in known:
+            advice = did_you_mean(key, known) or f" It has: {', '.join(sorted(known))}."
+            raise BadSetting(f"{spec.provider} has no option '{key}'.{advice}")
+
+
+def with_options(fields: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that are set, joined with the user's options, which may not contradict them."""
+    merged = {key: value for key, value in fields.items() if value is not None}
+    for key, value in options.items():
+        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+            merged[key] = with_options(merged[key], value)
+        elif merged.setdefault(key, value) != value:
+            raise BadSetting(
+                f"--option sets {key} to {value!r}, but this run needs {merged[key]!r}. "
+                "Leave the option out."
+            )
+    return merged
+
+
+def check_temperature(spec: ModelSpec, highest: float) -> None:
+    if (spec.settings.temperature or 0) > highest:
+        raise BadSetting(f"{spec.provider} takes a --temperature from 0 to {highest:g}.")
+
+
+def check_fixed_context(spec: ModelSpec, context: int | None, advice: str = "") -> None:
+    wanted = spec.settings.context
+    if wanted is not None and wanted != context:
+        actual = f", which has {context:,} tokens" if context else ""
+        raise BadSetting(
+            f"--context cannot be set for {spec.model}{actual}. {advice or 'Leave it out.'}"
+        )
+
+
+def check_thinking(spec: ModelSpec, allowed: Collection[str]) -> None:
+    wanted = spec.settings.thinking
+    if wanted is not None and wanted not in allowed:
+        if set(allowed) <= {"off"}:
+            raise BadSetting(f"{spec.model} cannot think. Leave --thinking out.")
+        raise BadSetting(
+            f"{spec.model} cannot honour --thinking {wanted}. It takes: {', '.join(allowed)}."
+        )
+
+
+def check_template_thinking(spec: ModelSpec, template: str) -> bool:
+    """Refuses what a Jinja chat template would ignore. Returns whether the model can think."""
+    levels = ["low", "medium", "high"] if "reasoning_effort" in template else []
+    if levels and ("'max'" in template or '"max"' in template):
+        levels.append("max")
+    switch = "enable_thinking" in template
+    thinks = switch or bool(levels) or any(tag in template for tag in ("</think>", "[THINK]"))
+    off = ["off"] if switch or not thinks else []
+    check_thinking(spec, off + (["on"] if thinks else []) + levels)
+    return thinks

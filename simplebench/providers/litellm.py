@@ -1,0 +1,203 @@
+"""Every other provider, through the litellm library."""
+
+import asyncio
+import importlib
+import importlib.util
+import logging
+import os
+import re
+import time
+import warnings
+from functools import cache, cached_property
+from typing import Any
+
+from simplebench.errors import missing_extra
+from simplebench.providers import checks, faults
+from simplebench.providers.assembly import MALFORMED, Assembly
+from simplebench.providers.base import ModelSpec, Reply, Request
+from simplebench.providers.credentials import read_headers, read_key
+from simplebench.providers.openai.chunks import ChunkReader, read_usage
+from simplebench.providers.openai.dialect import reasoning_effort
+from simplebench.providers.openai.messages import wire_message, wire_tool
+from simplebench.providers.redact import public_url, remember, remember_url
+from simplebench.providers.refusals import ModelCaused, cut_short, one_line, refusal, silence
+from simplebench.providers.storable import clean_json, count
+from simplebench.providers.threads import in_thread
+from simplebench.records.runs import ServerInfo
+
+RESERVED = ("max_retries", "num_retries", "fallbacks", "caching", "drop_params", "mock_response")
+_KEY_VARIABLE = re.compile(r".*_(API_KEY|AUTH_TOKEN|AD_TOKEN|SECRET_ACCESS_KEY|SESSION_TOKEN)")
+_NO_CONNECTION = re.compile("Cannot connect to host|Connection error|connection attempts failed")
+
+
+@cache
+def _library() -> Any:
+    # Or it would download a price list, and read keys from any .env file that it finds.
+    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    library: Any = importlib.import_module("litellm")
+    library.suppress_debug_info = True
+    logging.getLogger("LiteLLM").disabled = True
+    warnings.filterwarnings("ignore", "Pydantic serializer warnings")
+    return library
+
+
+class LiteLLM:
+    def __init__(self, spec: ModelSpec) -> None:
+        if importlib.util.find_spec("litellm") is None:
+            raise missing_extra("litellm", f"The model {spec.model}")
+        self._spec = spec
+        self._context: int | None = None
+        self._litellm: Any = None
+        remember_url(spec.base_url or "")
+        remember(*(key for name, key in os.environ.items() if _KEY_VARIABLE.fullmatch(name)))
+        connection = {
+            "api_base": spec.base_url,
+            "api_key": read_key(spec),
+            "extra_headers": read_headers(spec),
+            "aws_region_name": spec.region,
+            "aws_profile_name": spec.profile,
+        }
+        self._connection = {key: value for key, value in connection.items() if value}
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        settings = self._spec.settings
+        checks.check_options(self._spec, reserved=RESERVED)
+        fields = {
+            "temperature": settings.temperature,
+            "max_tokens": settings.max_tokens,
+            "reasoning_effort": reasoning_effort(settings.thinking),
+        }
+        return checks.with_options(fields, settings.options)
+
+    async def describe(self) -> ServerInfo:
+        spec, sent = self._spec, self._fields
+        checks.check_temperature(spec, 2)
+        litellm = self._litellm = await in_thread(_library)
+        try:
+            model, provider, *_ = litellm.get_llm_provider(spec.name, api_base=spec.base_url)
+        except litellm.BadRequestError:
+            raise faults.Fatal(
+                f"litellm knows no provider for '{spec.name}'. Write litellm/PROVIDER/NAME."
+            ) from None
+        try:
+            litellm.get_optional_params(model=model, custom_llm_provider=provider, **sent)
+        except (litellm.BadRequestError, ValueError) as error:
+            raise faults.BadSetting(one_line(str(error).partition("To drop")[0])) from None
+        facts = litellm.model_cost.get(spec.name) or litellm.model_cost.get(model) or {}
+        self._context = count(facts.get("max_input_tokens"))
+        checks.check_fixed_context(spec, self._context)
+        return ServerInfo(
+            address=spec.base_url and public_url(spec.base_url),
+            context=self._context,
+            thinking=facts.get("supports_reasoning"),
+            sent=sent,
+            approximate_timings=True,
+        )
+
+    async def chat(self, request: Request) -> Reply:
+        self._litellm = self._litellm or await in_thread(_library)
+        fields: dict[str, Any] = {
+            "messages": [wire_message(message) for message in request.messages]
+        }
+        if request.tools:
+            fields["tools"] = [wire_tool(tool) for tool in request.tools]
+        fields |= self._fields
+        if request.max_tokens:
+            fields["max_tokens"] = request.max_tokens
+        reply = Assembly(request)
+        try:
+            async with asyncio.timeout(self._spec.settings.timeout) as timer:
+                await self._stream(fields, reply, timer)
+        except Exception as error:
+            # litellm lets the errors of any provider's own library through.
+            return reply.settle(self._as_fault(error))
+        return reply.reply()
+
+    async def _stream(
+        self, fields: dict[str, Any], reply: Assembly, timer: asyncio.Timeout
+    ) -> None:
+        spec = self._spec
+        stream = await self._litellm.acompletion(
+            model=spec.name,
+            stream=True,
+            stream_options={"include_usage": True},
+            max_retries=0,
+            timeout=spec.settings.timeout + 1,
+            **self._connection,
+            **fields,
+        )
+        reply.started = True
+        reader = ChunkReader(reply, spec.name.partition("/")[2])
+        try:
+            async for chunk in stream:
+                reply.now, size = time.perf_counter(), reply.size
+                reader.read({"choices": [_choice(choice, reply) for choice in chunk.choices]})
+                if reply.endless:
+                    return
+                if reply.size > size:
+                    timer.reschedule(asyncio.get_running_loop().time() + spec.settings.timeout)
+        finally:
+            if hasattr(stream, "aclose"):
+                await stream.aclose()
+        # litellm closes every stream with `stop` and a count of its own; these are the server's.
+        given = [chunk.usage for chunk in stream.chunks if getattr(chunk, "usage", None)]
+        for usage in (read_usage(one.model_dump()) for one in given):
+            counts = {key: value for key, value in usage if value}
+            reply.usage = reply.usage.model_copy(update=counts)
+        if not (stream.received_finish_reason or stream.intermittent_finish_reason):
+            raise cut_short()
+        signed = "thinking_blocks" in reply.provider_state
+        if signed or spec.settings.thinking not in (None, "off"):
+            # Where a provider gives no count of reasoning tokens, litellm estimates one.
+            reply.usage.reasoning_tokens = None if signed else reply.usage.reasoning_tokens
+            reply.hidden_reasoning = signed or not reply.has_reasoning
+
+    def _as_fault(self, error: Exception) -> faults.ProviderError:
+        if isinstance(error, faults.ProviderError):
+            return error
+        if isinstance(error, TimeoutError | self._litellm.Timeout):
+            return silence(self._spec.settings.timeout)
+        text = str(error)
+        if "repeating the same chunk" in text:
+            return ModelCaused("", "repetition")
+        if _NO_CONNECTION.search(text):
+            place = public_url(self._spec.base_url or self._spec.name)
+            return faults.Unreachable(f"Cannot connect to {place}. Check the address.")
+        if isinstance(error, MALFORMED):
+            return faults.Transient(f"The stream cannot be read: {one_line(text)}")
+        headers = getattr(error, "litellm_response_headers", None)
+        return refusal(count(getattr(error, "status_code", None)), text, headers)
+
+    async def load(self) -> float | None:
+        return None
+
+    async def unload(self) -> bool:
+        return False
+
+    async def list_models(self) -> list[str]:
+        """Those in litellm's own table, which no provider is asked to confirm."""
+        table = (await in_thread(_library)).model_cost
+        return sorted(name for name, facts in table.items() if facts.get("mode") == "chat")
+
+    async def close(self) -> None:
+        if self._litellm:
+            await self._litellm.close_litellm_async_clients()
+            self._litellm.in_memory_llm_clients_cache.flush_cache()
+
+
+def _choice(choice: Any, reply: Assembly) -> dict[str, Any]:
+    """A choice as a chunk's reader takes it, with the finish reason that the provider gave."""
+    plain: dict[str, Any] = choice.model_dump()
+    native = (plain.get("provider_specific_fields") or {}).get("native_finish_reason")
+    plain["native_finish_reason"] = native
+    if native in ("error", "abort"):
+        plain["finish_reason"] = native
+    for block in plain["delta"].get("thinking_blocks") or ():
+        blocks = reply.provider_state.setdefault("thinking_blocks", [])
+        block = clean_json(block)
+        if blocks and "thinking" in blocks[-1] and not blocks[-1].get("signature"):
+            block["thinking"] = blocks.pop()["thinking"] + (block.get("thinking") or "")
+        blocks.append(block)
+    return plain

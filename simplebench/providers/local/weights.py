@@ -1,0 +1,71 @@
+"""Finds or downloads a model's files, and reads what they say of it."""
+
+import contextlib
+import json
+from pathlib import Path
+from typing import Any
+
+from simplebench.providers.faults import Fatal, Unreachable
+from simplebench.providers.refusals import one_line
+from simplebench.providers.storable import dig
+
+FILES = ["*.json", "*.safetensors", "merges.txt", "*.jinja"]
+
+
+def find_weights(name: str) -> Path:
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        folder = _from_hub(name)
+    if not _is_whole(folder):
+        raise Fatal(f"{name} lacks config.json, a tokenizer or its weights as *.safetensors.")
+    return folder.resolve()
+
+
+def _from_hub(name: str) -> Path:
+    from huggingface_hub import errors, snapshot_download
+
+    try:
+        # The cache first, so that a second run needs no network and shows no progress bar.
+        with contextlib.suppress(OSError):
+            cached = Path(snapshot_download(name, allow_patterns=FILES, local_files_only=True))
+            if _is_whole(cached):
+                return cached
+        return Path(snapshot_download(name, allow_patterns=FILES))
+    except (errors.HFValidationError, errors.RepositoryNotFoundError):
+        raise Fatal(
+            f"'{name}' is neither a folder nor a Hugging Face model that you may read. "
+            "Check the name; a gated model needs HF_TOKEN."
+        ) from None
+    except Exception as error:
+        # The errors of its HTTP library come through, and that differs between its versions.
+        raise Unreachable(f"Cannot download {name}: {one_line(str(error))}") from None
+
+
+def _is_whole(folder: Path) -> bool:
+    """An interrupted download leaves some of the files."""
+    shards = dig(read_json(folder / "model.safetensors.index.json"), "weight_map") or {}
+    needed = {"config.json", "tokenizer.json", "tokenizer_config.json", *shards.values()}
+    return any(folder.glob("*.safetensors")) and all((folder / one).exists() for one in needed)
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def chat_template(folder: Path) -> str:
+    own_file = folder / "chat_template.jinja"
+    if own_file.exists():
+        return own_file.read_text(encoding="utf-8", errors="replace")
+    return str(dig(read_json(folder / "tokenizer_config.json"), "chat_template") or "")
+
+
+def downloaded_models() -> list[str]:
+    from huggingface_hub import errors, scan_cache_dir
+
+    try:
+        return sorted(repo.repo_id for repo in scan_cache_dir().repos if repo.repo_type == "model")
+    except errors.CacheNotFound:
+        return []

@@ -1,0 +1,1 @@
+"""OpenAI's chat API, and the servers that share its format."""

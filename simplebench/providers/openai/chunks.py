@@ -1,0 +1,161 @@
+"""Reads the chunks of a chat completion, with the additions of the servers that share them."""
+
+from typing import Any
+
+from simplebench.providers.assembly import Assembly, PartialCall
+from simplebench.providers.faults import Transient
+from simplebench.providers.refusals import ModelCaused, one_line, refusal
+from simplebench.providers.storable import amount, clean_json, count, dig
+from simplebench.records.messages import Finish
+from simplebench.records.results import ServerTimings, Usage
+
+FINISHES: dict[str, Finish] = {
+    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "stop"),
+    **dict.fromkeys(("tool_calls", "function_call", "tool_use"), "tool_calls"),
+    **dict.fromkeys(("length", "max_tokens"), "length"),
+    **dict.fromkeys(("model_length", "model_context_window_exceeded"), "context"),
+    **dict.fromkeys(("content_filter", "safety", "recitation", "refusal"), "content_filter"),
+    "repetition": "repetition",
+}
+
+
+class ChunkReader:
+    def __init__(self, reply: Assembly, model: str) -> None:
+        self._reply = reply
+        self._model = model
+        self._by_index: dict[Any, PartialCall] = {}
+        self._by_id: dict[str, PartialCall] = {}
+
+    def read(self, chunk: dict[str, Any]) -> None:
+        reply = self._reply
+        if usage := chunk.get("usage"):
+            reply.usage = read_usage(usage)
+            reply.cost_usd = amount(usage.get("cost"))
+        if chunk.get("error") or chunk.get("object") == "error":
+            raise refusal(None, chunk)
+        for choice in (chunk.get("choices") or ())[:1]:
+            self._read_delta(choice.get("delta") or choice.get("message") or {})
+            if choice.get("error"):
+                raise refusal(None, choice)
+            if reason := choice.get("finish_reason"):
+                self._read_finish(reason.lower(), str(choice.get("native_finish_reason")).lower())
+                self._read_route(chunk)
+        if timings := chunk.get("timings"):
+            self._read_llama_timings(timings)
+        elif metrics := chunk.get("metrics"):
+            reply.server = ServerTimings(
+                queue_ms=amount(dig(metrics, "queue_time_ms")),
+                ttft_ms=amount(dig(metrics, "time_to_first_token_ms")),
+                # vLLM's generation time runs from the first token to the last.
+                decode_tokens=reply.usage.output_tokens - 1 if reply.usage.output_tokens else None,
+                decode_ms=amount(dig(metrics, "generation_time_ms")),
+            )
+
+    def _read_delta(self, delta: dict[str, Any]) -> None:
+        reply = self._reply
+        for field in ("reasoning_content", "reasoning"):
+            if delta.get(field):
+                reply.add_reasoning(delta[field])
+                reply.provider_state["reasoning_field"] = field
+                break
+        content = delta.get("content") or delta.get("refusal")
+        if isinstance(content, list):
+            for part in content:
+                reply.add_reasoning("".join(inner["text"] for inner in part.get("thinking", ())))
+                reply.add_text(part.get("text"))
+        else:
+            reply.add_text(content)
+        for detail in delta.get("reasoning_details") or ():
+            self._keep_detail(clean_json(detail))
+        for fragment in delta.get("tool_calls") or ():
+            self._read_call(fragment)
+
+    def _keep_detail(self, detail: dict[str, Any]) -> None:
+        """Pieces of one block of reasoning are joined, because its signature covers the whole."""
+        details = self._reply.provider_state.setdefault("reasoning_details", [])
+        self._reply.size += 1
+        field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(detail["type"])
+        last = details[-1] if details else {}
+        if field and all(last.get(key) == detail.get(key) for key in ("type", "index")):
+            joined = (last.get(field) or "") + (detail.get(field) or "")
+            last |= {key: value for key, value in detail.items() if value} | {field: joined}
+        else:
+            details.append(detail)
+
+    def _read_call(self, fragment: dict[str, Any]) -> None:
+        function = fragment.get("function") or {}
+        call_id, index = fragment.get("id"), fragment.get("index")
+        name, arguments = function.get("name"), function.get("arguments")
+        call = self._by_index.get(index)
+        if index is None and call_id in self._by_id:
+            call = self._by_id[call_id]
+        if call is None or (name and _starts_another(call, call_id, arguments)):
+            call = self._reply.open_call()
+        self._by_index[index] = call
+        if call_id and not call.id:
+            call.id = str(call_id)
+            self._by_id[call.id] = call
+        # Some servers repeat the name with every piece of the arguments.
+        self._reply.add_to_call(call, None if name == call.name else name, arguments)
+        if extra := fragment.get("extra_content"):
+            self._reply.provider_state.setdefault("extra_content", {}).update(
+                clean_json({call.id: extra})
+            )
+
+    def _read_finish(self, reason: str, native: str) -> None:
+        if "malformed_function_call" in reason + native:
+            raise ModelCaused("The server could not parse the model's call.", "tool_calls")
+        if reason not in FINISHES:
+            raise Transient(f"The server ended the reply with '{one_line(reason)}'.")
+        # Some servers follow the real reason with a closing `stop`.
+        if self._reply.finish in (None, "stop", "tool_calls"):
+            self._reply.finish = FINISHES[reason]
+
+    def _read_route(self, chunk: dict[str, Any]) -> None:
+        for key in ("provider", "model"):
+            if isinstance(value := chunk.get(key), str) and value not in ("", self._model):
+                self._reply.route[key] = one_line(value)
+
+    def _read_llama_timings(self, timings: Any) -> None:
+        reply = self._reply
+        server = reply.server = ServerTimings(
+            prompt_tokens=count(dig(timings, "prompt_n")),
+            prompt_ms=amount(dig(timings, "prompt_ms")),
+            decode_tokens=count(dig(timings, "predicted_n")),
+            decode_ms=amount(dig(timings, "predicted_ms")),
+            draft_tokens=count(dig(timings, "draft_n")),
+            draft_accepted=count(dig(timings, "draft_n_accepted")),
+        )
+        usage, cached = reply.usage, count(dig(timings, "cache_n"))
+        if usage.cached_tokens is None:
+            usage.cached_tokens = cached
+        if usage.output_tokens is None:
+            usage.output_tokens = server.decode_tokens
+        if usage.input_tokens is None and server.prompt_tokens is not None:
+            usage.input_tokens = server.prompt_tokens + (cached or 0)
+
+
+def _starts_another(call: PartialCall, call_id: Any, arguments: Any) -> bool:
+    """Whether a fragment with a name is a new call, although it reuses this call's index."""
+    if call_id and call.id and call_id != call.id:
+        return True
+    opens = isinstance(arguments, dict) or str(arguments).startswith("{")
+    return opens and bool(call.arguments) and call.arguments[-1].rstrip().endswith("}")
+
+
+def read_usage(usage: dict[str, Any]) -> Usage:
+    prompt, output = count(usage.get("prompt_tokens")), count(usage.get("completion_tokens"))
+    if not prompt and not output:
+        # No request has no tokens: these zeros stand in for counts that the server lacks.
+        return Usage()
+    reasoning = count(dig(usage, "completion_tokens_details", "reasoning_tokens"))
+    if prompt and output and reasoning and usage.get("total_tokens") == prompt + output + reasoning:
+        # This server counts reasoning beside the completion, not within it.
+        output += reasoning
+    return Usage(
+        input_tokens=prompt,
+        output_tokens=output,
+        reasoning_tokens=reasoning,
+        cached_tokens=count(dig(usage, "prompt_tokens_details", "cached_tokens")),
+        cache_write_tokens=count(dig(usage, "prompt_tokens_details", "cache_write_tokens")),
+    )

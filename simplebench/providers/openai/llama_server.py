@@ -1,0 +1,123 @@
+"""llama.cpp's server, alone or in router mode."""
+
+import time
+from pathlib import PureWindowsPath  # reads both kinds of slash
+from typing import Any, ClassVar
+
+from simplebench.providers.base import Request
+from simplebench.providers.checks import check_fixed_context, check_template_thinking
+from simplebench.providers.faults import Fatal, ProviderError, ToolsUnsupported
+from simplebench.providers.openai.dialect import Dialect, Entry, template_arguments
+from simplebench.providers.polling import becomes_true
+from simplebench.providers.storable import amount, count, dig, label, objects
+from simplebench.records.runs import ServerInfo
+
+SAMPLING = ("temperature", "top_k", "top_p", "min_p", "repeat_penalty", "presence_penalty")
+
+
+class LlamaServer(Dialect):
+    default_url = "http://127.0.0.1:9931/v1"
+    key_variable = "LLAMA_API_KEY"
+    start_hint = "Start llama-server, or give its address as --base-url (older builds use 8080)."
+    reserved_options = ("n_cmpl", "cache_prompt")
+    # It drops the connection just after a stream, unannounced, which would break the next request.
+    headers: ClassVar[dict[str, str]] = {"connection": "close"}
+
+    _tools: bool | None = None
+
+    def limit_field(self) -> str:
+        return "max_tokens"
+
+    def thinking_fields(self) -> dict[str, Any]:
+        return {"chat_template_kwargs": template_arguments(self.spec.settings.thinking)}
+
+    def uncached_fields(self) -> dict[str, Any]:
+        return {"cache_prompt": False}
+
+    def find(self, models: list[Entry]) -> Entry | None:
+        for entry in models:
+            if self.spec.name in (entry.get("id"), *(entry.get("aliases") or ())):
+                return entry
+        # With one model and no router, the server answers to any name.
+        if len(models) == 1 and "status" not in models[0]:
+            return models[0]
+        return None if models else {}
+
+    async def describe(self, entry: Entry) -> ServerInfo:
+        status = dig(entry, "status", "value")
+        # Asking a router for a model's properties would load the model.
+        props = await self._props(routed=bool(status)) if status in (None, "loaded") else None
+        context = count(dig(props, "default_generation_settings", "n_ctx"))
+        if props or not status:
+            check_fixed_context(self.spec, context, "Start llama-server with another --ctx-size.")
+        template = dig(props, "chat_template")
+        tools = dig(props, "chat_template_caps", "supports_tools")
+        self._tools = tools if isinstance(tools, bool) else None
+        params = dig(props, "default_generation_settings", "params")
+        defaults = {key: amount(dig(params, key)) for key in SAMPLING}
+        parameters = count(dig(entry, "meta", "n_params"))
+        return ServerInfo(
+            version=label(dig(props, "build_info")),
+            weights_file=PureWindowsPath(label(dig(props, "model_path")) or "").name or None,
+            quantization=label(dig(props, "model_ftype")),
+            parameter_size=_short_count(parameters) if parameters else None,
+            context=context,
+            max_context=count(dig(entry, "meta", "n_ctx_train")),
+            slots=count(dig(props, "total_slots")),
+            tools=self._tools,
+            thinking=check_template_thinking(self.spec, str(template)) if template else None,
+            loaded=status == "loaded" if status else not dig(props, "is_sleeping"),
+            sampling_defaults={
+                key: round(value, 6) for key, value in defaults.items() if value is not None
+            },
+        )
+
+    def check_request(self, request: Request) -> None:
+        if request.tools and self._tools is False:
+            raise ToolsUnsupported(f"The chat template of {self.spec.model} has no tools.")
+
+    async def load(self) -> float | None:
+        if await self._status() in (None, "loaded"):
+            return None
+        start = time.perf_counter()
+        if await self._status() != "loading":
+            await self.server.fetch(self.beside_api("/models/load"), {"model": self.spec.name})
+
+        async def settled() -> bool:
+            return await self._status() != "loading"
+
+        await becomes_true(settled, self.spec.settings.timeout)
+        elapsed = (time.perf_counter() - start) * 1000
+        if await self._status() != "loaded":
+            raise Fatal(f"llama-server did not load '{self.spec.name}'. Its log says why.")
+        return elapsed
+
+    async def unload(self) -> bool:
+        async def unloaded() -> bool:
+            return await self._status() == "unloaded"
+
+        status = await self._status()
+        if status not in (None, "unloaded"):
+            await self.server.fetch(self.beside_api("/models/unload"), {"model": self.spec.name})
+        return status is not None and await becomes_true(unloaded)
+
+    async def _status(self) -> str | None:
+        """What a router says of the model; None from a server that is no router."""
+        listing = await self.server.fetch_optional(self.beside_api("/v1/models"))
+        return label(dig(self.find(objects(dig(listing, "data"))), "status", "value"))
+
+    async def _props(self, *, routed: bool) -> Any:
+        url = self.beside_api("/props")
+        try:
+            return await self.server.fetch(
+                url.update_query(model=self.spec.name) if routed else url
+            )
+        except ProviderError as fault:
+            # The list of models is open to all, so this is where a wrong key shows.
+            if fault.status in (401, 503):
+                raise
+            return None
+
+
+def _short_count(parameters: int) -> str:
+    return f"{parameters / 1e9:.1f}B" if parameters >= 1e9 else f"{parameters / 1e6:.0f}M"

@@ -1,0 +1,80 @@
+"""Tools for a model that has none of its own: described in the prompt, parsed from the reply."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from simplebench.providers.base import Provider, Reply, Request
+from simplebench.providers.written_calls import parse_calls
+from simplebench.records.messages import Message, ToolSpec
+from simplebench.records.reasoning import without_inline_reasoning
+
+INSTRUCTIONS = """You can call these tools:
+{tools}
+
+To call a tool, reply with one line for each call, in exactly this form:
+<tool_call>{{"name": "TOOL NAME", "arguments": {{"ARGUMENT": "VALUE"}}}}</tool_call>
+Then stop and wait for the results. If you need no tool, answer in plain text."""
+
+
+async def chat_with_prompted_tools(provider: Provider, request: Request) -> Reply:
+    turns = plain_turns(request.messages, request.tools)
+    reply = await provider.chat(replace(request, messages=turns, tools=()))
+    if not request.tools or reply.message.tool_calls:
+        return reply
+    message = without_inline_reasoning(reply.message)
+    text, calls = parse_calls(message.content, request.tools, turns=len(request.messages))
+    if not calls:
+        return reply
+    finish = "tool_calls" if message.finish == "stop" else message.finish
+    parsed = {"content": text, "tool_calls": calls, "raw": reply.message.content, "finish": finish}
+    return Reply(
+        message.model_copy(update=parsed),
+        reply.attempt.model_copy(update={"finish_reason": finish}),
+    )
+
+
+def plain_turns(messages: Sequence[Message], tools: Sequence[ToolSpec]) -> list[Message]:
+    """The exchange with only system, user and assistant turns, in strict alternation."""
+    turns: list[Message] = []
+    for message in messages:
+        role = "user" if message.role == "tool" else message.role
+        if turns and turns[-1].role == role:
+            turns[-1].content += f"\n\n{_as_text(message)}"
+        else:
+            turns.append(Message(role=role, content=_as_text(message)))
+    if tools:
+        instructions = INSTRUCTIONS.format(tools="\n".join(map(_describe, tools)))
+        if turns and turns[0].role == "system":
+            turns[0].content += f"\n\n{instructions}"
+        else:
+            turns.insert(0, Message(role="system", content=instructions))
+    return turns
+
+
+def _as_text(message: Message) -> str:
+    if message.role == "tool":
+        return f"Result of {message.tool_name or 'the call'}:\n{message.content}"
+    calls = [
+        json.dumps({"name": call.name, "arguments": call.arguments}, ensure_ascii=False)
+        for call in message.tool_calls
+    ]
+    lines = [message.content, *(f"<tool_call>{call}</tool_call>" for call in calls)]
+    return "\n".join(filter(None, lines))
+
+
+def _describe(tool: ToolSpec) -> str:
+    """A signature where that says everything, because a JSON schema is twice as long."""
+    schema = tool.parameters
+    if schema.keys() - {"type", "properties", "required", "additionalProperties"}:
+        return f"- {tool.name}: {tool.description} Arguments: {json.dumps(schema)}"
+    arguments, notes = [], []
+    for name, facts in schema.get("properties", {}).items():
+        facts = dict(facts) if isinstance(facts, dict) else {}
+        if note := facts.pop("description", None):
+            notes.append(f"\n  {name}: {note}")
+        simple = facts.keys() == {"type"} and isinstance(facts["type"], str)
+        kind = facts["type"] if simple else json.dumps(facts, ensure_ascii=False)
+        optional = "" if name in schema.get("required", ()) else " (optional)"
+        arguments.append(f"{name}: {kind}{optional}")
+    return f"- {tool.name}({', '.join(arguments)}): {tool.description}{''.join(notes)}"

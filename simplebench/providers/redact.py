@@ -1,0 +1,73 @@
+"""Keeps credentials out of everything that is shown or saved."""
+
+import json
+import re
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
+
+MARK = "[redacted]"
+# What people type where a server wants a key but checks none.
+PLACEHOLDERS = {"dummy", "empty", "false", "lm-studio", "none", "ollama", "true"}
+# A shorter secret is removed only where it stands alone, or it would take ordinary words apart.
+SHORT = 8
+_WORD = re.compile(r"[\w*•…+/-]+(?:\.{2,}[\w*+/-]*)?")
+_MASK = re.compile(r"\*{2,}|•+|…|\.{2,}")
+_USER_INFO = re.compile(r"(?<=://)[^\s/]*@")
+
+_secrets: set[str] = set()
+
+
+def remember(*secrets: str | None) -> None:
+    """From now on, `redact` removes these."""
+    for secret in secrets:
+        if secret and len(secret) > 2 and secret.lower() not in PLACEHOLDERS:
+            escaped = json.dumps(secret)[1:-1]
+            _secrets.update((secret, escaped, escaped.replace("/", r"\/")))
+            _secrets.update((quote(secret), quote(secret, safe=""), quote_plus(secret)))
+
+
+def remember_header(value: str) -> None:
+    remember(value, value.partition(" ")[2].strip())
+
+
+def remember_url(url: str) -> None:
+    _, user_info, _, query = _split(url)
+    values = [*user_info.split(":", 1), *(pair.split("=", 1)[-1] for pair in query.split("&"))]
+    remember(*values, *map(unquote, values), *map(unquote_plus, values))
+
+
+def public_url(url: str) -> str:
+    """The address without its user-info, query and fragment."""
+    scheme, _, place, _ = _split(url)
+    return scheme + place
+
+
+def redact(text: str) -> str:
+    text = _USER_INFO.sub("", text)
+    for secret in sorted(_secrets, key=len, reverse=True):
+        if len(secret) >= SHORT:
+            text = text.replace(secret, MARK)
+        elif secret in text:
+            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MARK, text)
+    return _WORD.sub(lambda word: MARK if _shows_part(word[0]) else word[0], text)
+
+
+def _shows_part(word: str) -> bool:
+    """Whether this is a secret with its middle masked or its end cut off."""
+    start, *rest = _MASK.split(word)
+    if not rest:
+        return len(word) >= 2 * SHORT and any(secret.startswith(word) for secret in _secrets)
+    end = rest[-1]
+    return len(start + end) >= 4 and any(
+        secret.startswith(start) and secret.endswith(end) for secret in _secrets
+    )
+
+
+def _split(url: str) -> tuple[str, str, str, str]:
+    """Scheme, user-info, host with path, and query; also of an address that is not valid."""
+    scheme, separator, rest = url.partition("://")
+    scheme, rest = (scheme + separator, rest) if separator else ("", url)
+    # A password may hold any character, so an @ ends it unless it is plainly in a path or query.
+    in_tail = re.match(r"(?:[^/?#@]*@)*(?:\[[^\]]*\]|[^/?#@:]*)(?::\d+)?[/?#]", rest)
+    user_info = (in_tail[0] if in_tail else rest).rpartition("@")[0]
+    place, _, query = rest[len(user_info) :].removeprefix("@").partition("#")[0].partition("?")
+    return scheme, user_info, place, query

@@ -1,0 +1,41 @@
+"""Which providers exist, and how a model's name chooses one."""
+
+import importlib
+
+from simplebench.errors import SimplebenchError
+from simplebench.providers.base import ModelSpec, Provider
+
+DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+
+# Each is a class in this package that takes a ModelSpec. It is imported when first used.
+PROVIDERS = {
+    "ollama": "ollama.adapter:Ollama",
+    "openai": "openai.adapter:OpenAI",
+    "llama-server": "openai.adapter:OpenAI",
+    "vllm": "openai.adapter:OpenAI",
+    "lmstudio": "openai.adapter:OpenAI",
+    "openrouter": "openai.adapter:OpenAI",
+    "bedrock": "bedrock.adapter:Bedrock",
+    "litellm": "litellm:LiteLLM",
+    "local": "local.adapter:Local",
+}
+
+
+def parse_model(text: str) -> tuple[str, str]:
+    """(provider, name). A name without a known provider is an Ollama model."""
+    text = text.strip()
+    provider, slash, name = text.partition("/")
+    if not (slash and provider.lower() in PROVIDERS):
+        provider, name = "ollama", text
+    if not name:
+        raise SimplebenchError(
+            f"'{text}' names no model. Write PROVIDER/NAME, such as ollama/qwen3:8b."
+        )
+    return provider.lower(), name
+
+
+def open_provider(spec: ModelSpec) -> Provider:
+    """Sends nothing. An address or a key variable that cannot be used is a SimplebenchError."""
+    module, _, name = PROVIDERS[spec.provider].partition(":")
+    provider: Provider = getattr(importlib.import_module(f"{__package__}.{module}"), name)(spec)
+    return provider
