@@ -1,0 +1,1 @@
+"""The places where model-written code runs."""

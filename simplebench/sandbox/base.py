@@ -1,0 +1,58 @@
+"""The protocol between graders and the places where model-written code runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+
+class SandboxError(Exception):
+    """The sandbox itself failed, which says nothing about the model."""
+
+
+class SandboxMissing(SandboxError):
+    """Something that the sandbox needs is not there. The message says how to get it."""
+
+
+# The size of the in-memory disk of the sandboxes that have their own.
+DISK_BYTES = 64_000_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    # Time spent computing or asleep. Waiting for a busy processor is not counted.
+    seconds: float = 10
+    memory_mb: int = 512
+    output_bytes: int = 1_000_000
+    file_bytes: int = 8_000_000
+    processes: int = 64
+
+
+Limit = Literal["time", "memory", "output", "processes"]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Runs `python ARGS` in a fresh folder that holds `files` and nothing else."""
+
+    files: Mapping[str, str]
+    args: Sequence[str]
+    stdin: bytes = b""
+    limits: Limits = field(default_factory=Limits)
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_status: int
+    stdout: bytes
+    stderr: bytes
+    limit: Limit | None = None
+
+
+class Sandbox(Protocol):
+    name: str
+
+    def run(self, job: Job) -> Finished:
+        """Blocks, so callers on the event loop use a thread. Several may run at once."""
+
+    def close(self) -> None:
+        """Ends the jobs that still run, and removes all that they left."""

@@ -1,0 +1,62 @@
+"""The `bwrap` sandbox: no network, none of the user's files, and its own process tree."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from simplebench.sandbox.base import DISK_BYTES, Job, SandboxMissing
+from simplebench.sandbox.process import LocalSupervisor, base_python
+from simplebench.sandbox.supervised import SupervisedSandbox
+
+# Not all of /usr: people keep projects in /usr/src and settings in /usr/local/etc.
+SYSTEM_PATHS = (
+    "/lib",
+    "/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/local/lib",
+    "/usr/share/zoneinfo",
+    "/etc/ld.so.cache",
+    "/nix/store",
+)
+
+
+class BwrapSandbox(SupervisedSandbox):
+    name = "bwrap"
+
+    def __init__(self) -> None:
+        super().__init__()
+        program = shutil.which("bwrap")
+        if not program:
+            raise SandboxMissing(
+                "The bwrap program was not found. On Linux, install the package bubblewrap; "
+                "elsewhere, use --sandbox docker."
+            )
+        self._wrapper = [
+            program,
+            *("--unshare-all", "--unshare-user", "--uid", "65534", "--gid", "65534"),
+            *("--cap-drop", "ALL", "--hostname", "sandbox", "--new-session", "--die-with-parent"),
+            # As the first process, the supervisor cannot be signalled by the job.
+            "--as-pid-1",
+            *("--proc", "/proc", "--dev", "/dev", *_disk_size(program), "--tmpfs", "/tmp"),
+            *(part for path in _visible_paths() for part in ("--ro-bind-try", path, path)),
+            *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp", "--"),
+        ]
+
+    def _start(self, job: Job) -> LocalSupervisor:
+        return LocalSupervisor("/tmp/job", self._wrapper)
+
+
+def _visible_paths() -> list[str]:
+    """The interpreter and its libraries, but not the folder around them, which may be a home."""
+    python = base_python()
+    prefixes = (Path(sys.base_prefix), Path(sys.base_exec_prefix), python.parent.parent)
+    libraries = [str(prefix / name) for prefix in prefixes for name in ("lib", sys.platlibdir)]
+    return list(dict.fromkeys((*SYSTEM_PATHS, *libraries, str(python))))
+
+
+def _disk_size(program: str) -> tuple[str, ...]:
+    usage = subprocess.run([program, "--help"], capture_output=True, check=False).stdout
+    # Bubblewrap has had this option since 0.7.
+    return ("--size", str(DISK_BYTES)) if b"--size" in usage else ()

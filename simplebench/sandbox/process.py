@@ -1,0 +1,88 @@
+"""The `subprocess` sandbox: limits and a clean environment, but the user's own rights."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from shutil import rmtree
+
+from simplebench.sandbox.base import Job
+from simplebench.sandbox.supervised import (
+    SUPERVISOR_ENVIRONMENT,
+    SupervisedSandbox,
+    supervisor_args,
+)
+from simplebench.sandbox.supervisor import NICENESS
+
+# What Python itself may need in order to start.
+INHERITED_VARIABLES = ("SYSTEMROOT", "LD_LIBRARY_PATH")
+GRACE_SECONDS = 10
+
+
+def base_python() -> Path:
+    """The interpreter behind any virtual environment, whose packages a job is not to see."""
+    return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+
+
+class LocalSupervisor:
+    """A supervisor that is a child of this process, started through `wrapper`."""
+
+    def __init__(self, folder: str, wrapper: Sequence[str] = ()) -> None:
+        self.folder = folder
+        inherited = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
+        self._process = subprocess.Popen(
+            [*wrapper, str(base_python()), *supervisor_args()],
+            env=inherited | SUPERVISOR_ENVIRONMENT,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            # Ctrl-C must not reach it, or it could not clear up.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+            | getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+        )
+        if sys.platform != "win32":
+            # It steps back by itself too, but only once Python has started.
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PGRP, self._process.pid, NICENESS)
+                Path(f"/proc/{self._process.pid}/autogroup").write_text(str(NICENESS))
+
+    def ask(self, request: bytes) -> tuple[bytes, bytes]:
+        process = self._process
+        assert process.stdin and process.stdout and process.stderr
+        # If it has ended already, its errors say why.
+        with suppress(OSError, ValueError):
+            process.stdin.write(request)
+            process.stdin.flush()
+        return process.stdout.read(), process.stderr.read()
+
+    def stop(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.close()
+        try:
+            self._process.wait(GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+
+    def clear_up(self) -> None:
+        with self._process:
+            self.stop()
+
+
+class _HostSupervisor(LocalSupervisor):
+    def clear_up(self) -> None:
+        super().clear_up()
+        # The supervisor removes its folder, unless it was killed.
+        rmtree(self.folder, ignore_errors=True)
+
+
+class SubprocessSandbox(SupervisedSandbox):
+    name = "subprocess"
+
+    def _start(self, job: Job) -> LocalSupervisor:
+        name = f"simplebench-job-{os.urandom(8).hex()}"
+        return _HostSupervisor(os.path.join(tempfile.gettempdir(), name))

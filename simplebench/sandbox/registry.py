@@ -1,0 +1,94 @@
+"""Every sandbox by name, and the choice among them."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from simplebench.errors import SimplebenchError
+from simplebench.records.settings import SandboxChoice
+from simplebench.sandbox.base import Job, Sandbox, SandboxError, SandboxMissing
+from simplebench.sandbox.bwrap import BwrapSandbox
+from simplebench.sandbox.process import SubprocessSandbox
+
+
+@dataclass(frozen=True)
+class _Entry:
+    create: Callable[[str | None], Sandbox]
+    # What to try when it is there, yet cannot run a job.
+    fix: str
+
+
+def _docker(image: str | None) -> Sandbox:
+    from simplebench.sandbox.container import DockerSandbox
+
+    return DockerSandbox(image)
+
+
+# The strongest comes first.
+_ENTRIES = {
+    "docker": _Entry(_docker, "Check that the image has python3, version 3.9 or newer."),
+    "bwrap": _Entry(
+        lambda image: BwrapSandbox(),
+        "It needs unprivileged user namespaces: allow them (on Ubuntu, by an AppArmor profile "
+        "for bwrap), or use --sandbox docker.",
+    ),
+    "subprocess": _Entry(
+        lambda image: SubprocessSandbox(),
+        "Check that the temporary folder (TMPDIR) can be written to and has room.",
+    ),
+}
+SANDBOXES = tuple(_ENTRIES)
+
+
+def open_sandbox(choice: SandboxChoice, image: str | None = None) -> Sandbox:
+    """A sandbox that has just run a job. Naming an image asks for `docker`."""
+    if image and choice not in ("auto", "docker"):
+        raise SimplebenchError(
+            f"--sandbox-image is for --sandbox docker, not {choice}. Leave one of them out."
+        )
+    if image or choice != "auto":
+        return _open("docker" if image else choice, image)
+    for name in SANDBOXES[:-1]:
+        if name != "docker" or _may_have_engine():
+            with suppress(SimplebenchError):
+                return _open(name, None)
+    return _open(SANDBOXES[-1], None)
+
+
+def sandbox_problem(name: str, image: str | None = None) -> str | None:
+    """What keeps this sandbox from working and how to fix it, or None if it works."""
+    try:
+        _open(name, image).close()
+    except SimplebenchError as error:
+        return str(error)
+    return None
+
+
+def _may_have_engine() -> bool:
+    """Spares machines without an engine the slow import of its SDK."""
+    return bool(os.environ.get("DOCKER_HOST") or shutil.which("docker"))
+
+
+def _open(name: str, image: str | None) -> Sandbox:
+    entry = _ENTRIES[name]
+    try:
+        sandbox = entry.create(image)
+        try:
+            _prove(sandbox)
+        except BaseException:
+            sandbox.close()
+            raise
+    except SandboxMissing as error:
+        raise SimplebenchError(f"The {name} sandbox cannot be used. {error}") from error
+    except (SandboxError, OSError) as error:
+        raise SimplebenchError(f"{str(error).rstrip('.')}. {entry.fix}") from error
+    return sandbox
+
+
+def _prove(sandbox: Sandbox) -> None:
+    finished = sandbox.run(Job({"probe.py": "print(input()[::-1])"}, ["probe.py"], b"ydaer"))
+    if finished.stdout.strip() != b"ready":
+        cause = finished.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise SandboxError(f"Python does not run in the {sandbox.name} sandbox: {cause}")

@@ -1,0 +1,234 @@
+"""The first process of every sandbox: runs one job within its limits, and clears up after it.
+
+It reads the job as a line of JSON and answers with another. When its input closes, simplebench
+has stopped or died, and the job is ended. Its source is handed to whichever Python the sandbox
+has, so it uses only the standard library of Python 3.9.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+TICK_SECONDS = 0.05
+NICENESS = 19
+# Where waiting for a processor cannot be told from sleeping, the clock runs this much slower.
+PATIENCE = 4
+SEES_PROCESSES = os.path.exists("/proc/self/stat")
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def main() -> None:
+    request = sys.stdin.buffer.readline()
+    if not request.endswith(b"\n"):
+        return
+    job = json.loads(request)
+    step_back()
+    folder = job["folder"]
+    os.mkdir(folder, 0o700)
+    try:
+        os.chdir(folder)
+        lay_out(job["files"], job["stdin"])
+        answer = run(job["args"], job["limits"])
+    finally:
+        os.chdir(os.path.dirname(folder))
+        shutil.rmtree(folder, ignore_errors=True)
+    print(json.dumps(answer), flush=True)
+
+
+def step_back() -> None:
+    """Leaves the processor to the streams that are being timed."""
+    if sys.platform != "win32":
+        os.nice(NICENESS)
+    # Linux may share the processor out by session, and then ignores a process's own niceness.
+    if sys.platform == "linux" and os.getsid(0) == os.getpid():
+        with suppress(OSError), open("/proc/self/autogroup", "w") as group:
+            group.write(str(NICENESS))
+
+
+def lay_out(files: dict[str, str], stdin: str) -> None:
+    for name in ("work", "home", "tmp"):
+        os.mkdir(name)
+    for name, text in files.items():
+        path = os.path.join("work", name)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(text.encode(errors="surrogatepass"))
+    with open("stdin", "wb") as file:
+        file.write(stdin.encode("latin-1"))
+
+
+def environment() -> dict[str, str]:
+    home, temporary = os.path.abspath("home"), os.path.abspath("tmp")
+    return {
+        **{
+            name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT", "LD_LIBRARY_PATH"}
+        },
+        **dict.fromkeys(("HOME", "USERPROFILE"), home),
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary),
+        "PATH": os.path.dirname(sys.executable),
+        "LC_ALL": "C",
+        "TZ": "UTC",
+        "MALLOC_ARENA_MAX": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+    }
+
+
+def restrict(limits: dict[str, int]) -> None:
+    """Sets the limits that the kernel keeps. The job inherits them and cannot raise them."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    for kind, value in (
+        (resource.RLIMIT_AS, limits["memory_mb"] << 20),
+        (resource.RLIMIT_FSIZE, max(limits["file_bytes"], limits["output_bytes"] + 1)),
+        (resource.RLIMIT_CPU, int(limits["seconds"]) + 2),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        # macOS refuses a limit on memory, and a lower limit that is already set stays.
+        with suppress(ValueError, OSError):
+            resource.setrlimit(kind, (value, value))
+    if SEES_PROCESSES and os.getpid() != 1:
+        import ctypes
+
+        # Orphans then become our children, also those that left the session.
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def run(args: list[str], limits: dict[str, int]) -> dict[str, object]:
+    restrict(limits)
+    family = Family()
+    with open("stdin", "rb") as stdin, open("out", "w+b") as out, open("err", "w+b") as err:
+        process = subprocess.Popen(
+            [sys.executable, "-S", *args],
+            cwd="work",
+            env=environment(),
+            stdin=stdin,
+            stdout=out,
+            stderr=err,
+            start_new_session=True,
+        )
+        try:
+            limit = watch(process, family, limits, (out.fileno(), err.fileno()))
+        finally:
+            end_all(process, family)
+        out.seek(0)
+        err.seek(0)
+        room = limits["output_bytes"]
+        stdout, stderr = out.read(room + 1), err.read(room + 1)
+    if len(stdout) + len(stderr) > room:
+        limit = "output"
+    elif process.returncode and stderr.rstrip().endswith(b"MemoryError"):
+        limit = "memory"
+    return {
+        "exit_status": process.returncode,
+        "stdout": stdout[:room].decode("latin-1"),
+        "stderr": stderr[:room].decode("latin-1"),
+        "limit": limit,
+    }
+
+
+def watch(
+    process: subprocess.Popen[bytes],
+    family: Family,
+    limits: dict[str, int],
+    outputs: tuple[int, int],
+) -> str | None:
+    """Waits until the job ends or is called off, or names the limit that it broke."""
+    over = threading.Event()
+
+    def await_exit() -> None:
+        process.wait()
+        over.set()
+
+    def await_hang_up() -> None:
+        with suppress(OSError):
+            os.read(0, 1)
+        over.set()
+
+    for wait in (await_exit, await_hang_up):
+        threading.Thread(target=wait, daemon=True).start()
+    asleep = 0.0
+    while not over.wait(TICK_SECONDS):
+        members = family.members()
+        if not any(member.is_busy for member in members):
+            asleep += TICK_SECONDS if SEES_PROCESSES else TICK_SECONDS / PATIENCE
+        if sum(os.fstat(output).st_size for output in outputs) > limits["output_bytes"]:
+            return "output"
+        if len(members) > limits["processes"]:
+            return "processes"
+        if sum(member.memory for member in members) > limits["memory_mb"] << 20:
+            return "memory"
+        if asleep + sum(member.seconds for member in members) > limits["seconds"]:
+            return "time"
+    return "time" if sys.platform != "win32" and process.returncode == -signal.SIGXCPU else None
+
+
+class Family:
+    """The processes that descend from this one, as far as /proc shows them."""
+
+    def __init__(self) -> None:
+        # Those that were there before the job need not be looked at again.
+        self._strangers = self._listed()
+
+    @staticmethod
+    def _listed() -> set[int]:
+        names = os.listdir("/proc") if SEES_PROCESSES else []
+        return {int(name) for name in names if name.isdigit()}
+
+    def members(self) -> list[Member]:
+        listed = self._listed()
+        self._strangers &= listed
+        children: dict[int, list[Member]] = {}
+        for pid in listed - self._strangers:
+            with suppress(OSError, IndexError):
+                member = Member(pid)
+                children.setdefault(member.parent, []).append(member)
+        found = children.pop(os.getpid(), [])
+        for member in found:
+            found += children.pop(member.pid, [])
+        return found
+
+
+class Member:
+    def __init__(self, pid: int) -> None:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            stat = file.read().rpartition(b")")[2].split()
+        self.pid = pid
+        self.parent = int(stat[1])
+        # Running, or waiting for a processor or the disk.
+        self.is_busy = stat[0] in (b"R", b"D")
+        self.seconds = sum(map(int, stat[11:15])) / os.sysconf("SC_CLK_TCK")
+        self.memory = int(stat[21]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def end_all(process: subprocess.Popen[bytes], family: Family) -> None:
+    if sys.platform == "win32":
+        process.kill()
+        process.wait()
+        return
+    with suppress(OSError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    # Until no child is left, since every orphan becomes one.
+    with suppress(ChildProcessError):
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for member in family.members():
+                    with suppress(OSError):
+                        os.kill(member.pid, signal.SIGKILL)
+                time.sleep(0.001)
+
+
+if __name__ == "__main__":
+    main()
