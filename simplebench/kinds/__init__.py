@@ -1,0 +1,1 @@
+"""The kinds of task: each has its generated families, its grader and its way of being played."""

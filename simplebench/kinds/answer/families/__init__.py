@@ -1,0 +1,34 @@
+"""The answer families."""
+
+from simplebench.kinds.answer.families import (
+    arithmetic,
+    cause_effect,
+    dates,
+    graph_paths,
+    liars,
+    long_context,
+    ordering,
+    program_output,
+    strings,
+    tables,
+    tracking,
+    units,
+    word_problems,
+)
+from simplebench.kinds.family import Family, WorldFamily
+
+FAMILIES: tuple[Family | WorldFamily, ...] = (
+    arithmetic.FAMILY,
+    word_problems.FAMILY,
+    ordering.FAMILY,
+    liars.FAMILY,
+    tracking.FAMILY,
+    dates.FAMILY,
+    units.FAMILY,
+    strings.FAMILY,
+    graph_paths.FAMILY,
+    tables.FAMILY,
+    program_output.FAMILY,
+    cause_effect.FAMILY,
+    long_context.FAMILY,
+)

@@ -1,0 +1,72 @@
+"""Sees through the Markdown and LaTeX that models put round an answer."""
+
+import re
+from collections.abc import Iterator
+
+PAIRS = {
+    "**": "**", "__": "__", "*": "*", "_": "_", "`": "`", "$": "$", "\\(": "\\)", "\\[": "\\]",
+    '"': '"', "'": "'", "“": "”", "‘": "’", "„": "“", "«": "»", "「": "」", "<": ">",
+}  # fmt: skip
+FULL_STOPS = (".", "。")
+# More layers than any real reply has; the limit keeps the time linear.
+MAX_LAYERS = 12
+
+_BRACE = re.compile(
+    r"(?P<wrapper>\\(?:boxed|fbox|mbox|text(?:bf|it|rm|tt)?|math(?:bf|it|rm|tt)) ?\{)|\\.|[{}]"
+)
+_ESCAPE = re.compile(r"\\([ _%$#&*])")
+
+
+def without_latex_wrappers(text: str) -> str:
+    r"""`\boxed{\text{odd}}` becomes `odd`. Other braces, such as those of `\frac`, stay."""
+    if "\\" not in text:
+        return text
+    is_wrapper: list[bool] = []
+
+    def replace(token: re.Match[str]) -> str:
+        if token[0].endswith("{") and token[0] != "\\{":
+            is_wrapper.append(bool(token["wrapper"]))
+            return "" if token["wrapper"] else "{"
+        if token[0] == "}" and is_wrapper and is_wrapper.pop():
+            return ""
+        return token[0]
+
+    return _BRACE.sub(replace, text)
+
+
+def last_box(text: str) -> str | None:
+    r"""What the last closed `\boxed{}` holds."""
+    first = text.find("\\boxed")
+    if first < 0:
+        return None
+    starts: list[int | None] = []
+    span = None
+    for token in _BRACE.finditer(text, first):
+        if token["wrapper"] or token[0] == "{":
+            starts.append(token.end() if token[0].startswith("\\boxed") else None)
+        elif token[0] == "}" and starts and (start := starts.pop()) is not None:
+            span = slice(start, token.start())
+    return text[span] if span else None
+
+
+def layers(text: str, pairs: dict[str, str] = PAIRS) -> Iterator[str]:
+    """The text, then the same with one more pair of marks or a full stop peeled off each time.
+
+    A mark can be part of the answer, as in `__init__`, so every stage is a possible reading.
+    """
+    text = text.strip()
+    for _ in range(MAX_LAYERS):
+        yield text
+        peeled = _peel(text, pairs).strip()
+        if not peeled or peeled == text:
+            return
+        text = peeled
+
+
+def _peel(text: str, pairs: dict[str, str]) -> str:
+    if text.endswith(FULL_STOPS):
+        return text[:-1]
+    for opener, closer in pairs.items():
+        if text.startswith(opener) and text.endswith(closer, len(opener)):
+            return text[len(opener) : -len(closer)]
+    return _ESCAPE.sub(r"\1", text) if "\\" in text else text

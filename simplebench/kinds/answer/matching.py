@@ -1,0 +1,135 @@
+"""The six ways of matching a reply with what is expected."""
+
+import re
+from collections.abc import Callable
+
+from simplebench.kinds.answer.choices import labelled, picked
+from simplebench.kinds.answer.extraction import final_answer
+from simplebench.kinds.answer.json_values import json_in, parse_json
+from simplebench.kinds.answer.numbers import read_number
+from simplebench.kinds.answer.texts import folded, same_text
+from simplebench.kinds.grade import Grade
+from simplebench.kinds.json_comparison import first_difference
+from simplebench.records.items.answer import AnswerItem, Match
+
+REGEX_SECONDS = 5
+_PLAIN_NUMBER = re.compile(r"[-−]?(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?")
+_FALLBACKS = {
+    "box": " The reply has no ANSWER line, so its last box was read.",
+    "last line": " The reply has no ANSWER line, so its last line was read.",
+}
+
+
+def default_match(expected: str | list[str], choices: list[str]) -> Match:
+    """The `match` of a pack's item that names none."""
+    if choices:
+        return "choice"
+    values = [expected] if isinstance(expected, str) else expected
+    plain = values and all(_PLAIN_NUMBER.fullmatch(value.strip()) for value in values)
+    return "number" if plain else "text"
+
+
+def grade_reply(item: AnswerItem, reply: str) -> Grade:
+    if not reply.strip():
+        return Grade.of(False, "The reply is empty, apart from any reasoning.", item.expected)
+    if item.match in _ON_WHOLE_REPLY:
+        return _ON_WHOLE_REPLY[item.match](item, reply)
+    answer = final_answer(reply)
+    if answer is None:
+        return Grade.of(False, "The reply gives no answer.", item.expected)
+    fault = _ON_ANSWER[item.match](item, answer.text)
+    reason = f"The answer {_quoted(answer.text)} {fault or 'is right'}."
+    if fault:
+        reason += _FALLBACKS.get(answer.source, "")
+    return Grade.of(not fault, reason, item.expected, _clipped(answer.text), source=answer.source)
+
+
+def _text_fault(item: AnswerItem, answer: str) -> str | None:
+    right = any(same_text(answer, value) for value in item.right_answers)
+    return None if right else f"is not {_any_of(item.right_answers)}"
+
+
+def _number_fault(item: AnswerItem, answer: str) -> str | None:
+    try:
+        readings = read_number(answer)
+    except ValueError as error:
+        return f"{error}; expected {_any_of(item.right_answers)}"
+    right = any(read_number(value)[0] in readings for value in item.right_answers)
+    return None if right else f"does not equal {_any_of(item.right_answers)}"
+
+
+def _choice_fault(item: AnswerItem, answer: str) -> str | None:
+    right = [position for value in item.right_answers for position in picked(value, item.choices)]
+    positions = picked(answer, item.choices)
+    if any(position in right for position in positions):
+        return None
+    options = labelled(item.choices)
+    fault = f"picks {_quoted(options[positions[0]])}" if positions else "names no single option"
+    return f"{fault}; expected {_any_of([options[position] for position in right])}"
+
+
+def _grade_contains(item: AnswerItem, reply: str) -> Grade:
+    text = folded(" ".join(reply.split()))
+    for value in item.right_answers:
+        if folded(" ".join(value.split())) in text:
+            return Grade.of(True, f"The reply contains {_quoted(value)}.", item.expected, value)
+    reason = f"The reply does not contain {_any_of(item.right_answers)}."
+    return Grade.of(False, reason, item.expected)
+
+
+def _grade_regex(item: AnswerItem, reply: str) -> Grade:
+    # Unlike `re`, it can stop a pattern that backtracks without end.
+    import regex
+
+    for pattern in item.right_answers:
+        try:
+            found = regex.search(pattern, reply.strip(), timeout=REGEX_SECONDS, concurrent=True)
+        except TimeoutError:
+            raise RuntimeError(
+                f"The pattern {_quoted(pattern)} ran for {REGEX_SECONDS} s on this reply. "
+                "Simplify its repeats."
+            ) from None
+        if found:
+            reason = f"The reply matches {_quoted(pattern)}."
+            return Grade.of(True, reason, item.expected, _clipped(found[0]))
+    reason = f"The reply does not match {_any_of(item.right_answers)}."
+    return Grade.of(False, reason, item.expected)
+
+
+def _grade_json(item: AnswerItem, reply: str) -> Grade:
+    text = json_in(reply)
+    if text is None:
+        return Grade.of(False, "The reply holds no valid JSON.", item.expected)
+    actual = parse_json(text)
+    differences = [first_difference(actual, parse_json(value)) for value in item.right_answers]
+    passed = None in differences
+    reason = "The JSON is right." if passed else f"The JSON differs: {differences[0]}."
+    return Grade.of(passed, reason, item.expected, _clipped(text))
+
+
+def _clipped(text: str, limit: int = 500) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def _quoted(text: str) -> str:
+    return f"'{_clipped(text, 80)}'"
+
+
+def _any_of(values: list[str]) -> str:
+    """Of the spellings of one list, only the first."""
+    spellings: dict[str, str] = {}
+    for value in values:
+        spellings.setdefault(re.sub(r",? and |, ?", ",", value), value)
+    return " or ".join(map(_quoted, spellings.values()))
+
+
+_ON_ANSWER: dict[Match, Callable[[AnswerItem, str], str | None]] = {
+    "text": _text_fault,
+    "number": _number_fault,
+    "choice": _choice_fault,
+}
+_ON_WHOLE_REPLY: dict[Match, Callable[[AnswerItem, str], Grade]] = {
+    "contains": _grade_contains,
+    "regex": _grade_regex,
+    "json": _grade_json,
+}

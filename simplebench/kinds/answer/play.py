@@ -1,0 +1,81 @@
+"""Asks for a closed answer and grades it."""
+
+import asyncio
+
+from simplebench.kinds.answer.choices import check_choices, labelled
+from simplebench.kinds.answer.json_values import parse_json
+from simplebench.kinds.answer.matching import grade_reply
+from simplebench.kinds.answer.numbers import read_number
+from simplebench.kinds.exchange import Exchange
+from simplebench.kinds.grade import Grade
+from simplebench.records.items.answer import AnswerItem
+
+GRADER_VERSION = 1
+
+# A reply past this many characters is graded off the event loop.
+LONG_REPLY = 4000
+# Small models keep to the form far more often when it is quoted within the sentence.
+REQUEST = 'Your reply must end with the line "ANSWER: <value>", where <value> is {}.'
+VALUES = {
+    "text": "only your answer",
+    "number": "only the final number, in digits",
+    "choice": "only the letter of the right option",
+}
+
+
+async def play(item: AnswerItem, exchange: Exchange) -> Grade:
+    exchange.expected = item.expected
+    exchange.begin_item(item, _suffix(item))
+    reply = (await exchange.ask()).content
+    if item.match == "regex" or len(reply) > LONG_REPLY:
+        return await asyncio.to_thread(grade_reply, item, reply)
+    return grade_reply(item, reply)
+
+
+def _suffix(item: AnswerItem) -> str:
+    if item.match not in VALUES:
+        return ""
+    request = REQUEST.format(VALUES[item.match])
+    return "\n".join([*labelled(item.choices), "", request]) if item.choices else request
+
+
+def check(item: AnswerItem) -> None:
+    values = item.right_answers
+    if not values or not all(value.strip() for value in values):
+        raise ValueError("'expected' is empty: give the right answer")
+    if item.match == "choice":
+        check_choices(values, item.choices)
+    elif item.choices:
+        raise ValueError(f"'choices' go with match 'choice', not '{item.match}'")
+    for value in values:
+        if item.match == "text" and "\n" in value.strip():
+            raise ValueError("expected has several lines, but an answer is one: use 'contains'")
+        if item.match == "number":
+            _check_number(value)
+        elif item.match == "regex":
+            _check_regex(value)
+        elif item.match == "json":
+            _check_json(value)
+
+
+def _check_number(value: str) -> None:
+    try:
+        read_number(value)
+    except ValueError as error:
+        raise ValueError(f"expected '{value}' {error}: correct it, or use match 'text'") from None
+
+
+def _check_regex(value: str) -> None:
+    import regex
+
+    try:
+        regex.compile(value)
+    except (regex.error, RecursionError) as error:
+        raise ValueError(f"expected '{value}' is not a regular expression: {error}") from None
+
+
+def _check_json(value: str) -> None:
+    try:
+        parse_json(value)
+    except ValueError as error:
+        raise ValueError(f"expected is not valid JSON: {error}") from None

@@ -1,0 +1,20 @@
+"""The coding families."""
+
+from simplebench.kinds.coding.families import (
+    boundary_bug,
+    cli_flag,
+    cross_file_bug,
+    edit_and_verify,
+    input_validation,
+    refactor,
+)
+from simplebench.kinds.family import Family, WorldFamily
+
+FAMILIES: tuple[Family | WorldFamily, ...] = (
+    boundary_bug.FAMILY,
+    input_validation.FAMILY,
+    cross_file_bug.FAMILY,
+    refactor.FAMILY,
+    cli_flag.FAMILY,
+    edit_and_verify.FAMILY,
+)

@@ -1,0 +1,154 @@
+"""Runs the project's code on inputs, and prints what came of each as a line of JSON.
+
+It never learns what is expected, so nothing is gained by tampering with it. Each task has a
+process and a copy of the project to itself.
+"""
+
+from __future__ import annotations
+
+import builtins
+import json
+import os
+import runpy
+import shutil
+import site
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+from simplebench.kinds.coding.inside.plain import NotPlain, decode, encode
+
+# Importing typing would take as long as all the rest.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+STREAM_BYTES = 100_000
+MESSAGE_CHARACTERS = 2000
+
+
+def main() -> None:
+    with open("request.json", encoding="utf-8") as file:
+        request = json.load(file)
+    if sys.argv[1:]:
+        perform(request, int(sys.argv[1]))
+    for number, task in enumerate(request["tasks"]):
+        lay_out(str(number), request["files"], task.get("stdin", ""))
+        status = in_own_process(request, number)
+        report = {"status": status, "result": read(f"{number}/result")}
+        if "command" in task:
+            report["stdout"] = read(f"{number}/stdout", STREAM_BYTES)
+            errors = read(f"{number}/stderr", STREAM_BYTES).strip().rpartition("\n")[2]
+            root = os.path.abspath(f"{number}/project")
+            report["last_error"] = without_root(errors, root)
+        # Hundreds of copies of the project would fill the sandbox's disk.
+        shutil.rmtree(str(number), ignore_errors=True)
+        print(json.dumps(report), flush=True)
+
+
+def lay_out(folder: str, files: dict[str, str], stdin: str) -> None:
+    contents = {f"project/{name}": text for name, text in files.items()}
+    for name, text in {**contents, "stdin": stdin, "stdout": "", "stderr": ""}.items():
+        path = os.path.join(folder, name)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(text.encode(errors="surrogatepass"))
+
+
+def read(path: str, size: int = -1) -> str:
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(size).decode(errors="replace")
+    return ""
+
+
+def in_own_process(request: dict[str, Any], number: int) -> int:
+    if not hasattr(os, "fork"):
+        import subprocess
+
+        return subprocess.call([sys.executable, "-S", "-m", __spec__.name, str(number)])
+    child = os.fork()
+    if child == 0:
+        perform(request, number)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def perform(request: dict[str, Any], number: int) -> None:
+    """Ends the process, in the way that a script's would end."""
+    task = request["tasks"][number]
+    os.chdir(str(number))
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        os.dup2(os.open(name, os.O_RDWR), descriptor)
+    with open("result", "w", encoding="ascii") as result:
+        os.chdir("project")
+        root = os.getcwd()
+        sys.path[0] = root
+        site.setquit()
+        # A project's module may bear the name of one that is loaded here.
+        for name in request["files"]:
+            sys.modules.pop(name.split("/")[0].removesuffix(".py"), None)
+        if "call" in task:
+            result.write(json.dumps([attempt(task["call"], given, root) for given in task["with"]]))
+            result.flush()
+            os._exit(0)
+        try:
+            run_command(task["command"])
+        except Exception as error:
+            result.write(json.dumps([describe(error, root)]))
+            sys.exit(1)
+    sys.exit(0)
+
+
+def run_command(command: list[str]) -> None:
+    if command[0] == "-m":
+        sys.argv = command[1:]
+        runpy.run_module(command[1], run_name="__main__", alter_sys=True)
+    else:
+        sys.argv = command
+        sys.path[0] = os.path.dirname(os.path.abspath(command[0]))
+        runpy.run_path(command[0], run_name="__main__")
+
+
+def attempt(call: str, given: list[Any], root: str) -> dict[str, Any]:
+    module, _, name = call.rpartition(".")
+    args: Any = decode(given[0])
+    kwargs: Any = decode(given[1])
+    try:
+        function = getattr(import_module(module), name)
+    except BaseException as error:
+        return {**describe(error, root), "loading": True}
+    try:
+        value = function(*args, **kwargs)
+    except BaseException as error:
+        return describe(error, root)
+    try:
+        return {"value": encode(value)}
+    except NotPlain as error:
+        return {"foreign": str(error)}
+    except RecursionError:
+        return {"foreign": "a value that is nested too deeply"}
+
+
+def describe(error: BaseException, root: str) -> dict[str, Any]:
+    place = ""
+    trace = error.__traceback__
+    while trace:
+        path = os.path.abspath(trace.tb_frame.f_code.co_filename)
+        if path.startswith(root + os.sep) and path.endswith(".py"):
+            place = f"{path[len(root) + 1 :].replace(os.sep, '/')}, line {trace.tb_lineno}"
+        trace = trace.tb_next
+    # A class that merely takes a built-in's name is not that built-in.
+    names = [c.__name__ for c in type(error).__mro__ if getattr(builtins, c.__name__, c) is c]
+    return {
+        "raised": type(error).__name__,
+        "classes": names,
+        "message": without_root(str(error), root),
+        "place": place,
+    }
+
+
+def without_root(message: str, root: str) -> str:
+    return message.replace(root + os.sep, "").replace(root, ".")[:MESSAGE_CHARACTERS]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+"""Runs the programs of `inside/` in the sandbox, and reads what the driver observed."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from pydantic import Field, TypeAdapter, field_validator
+
+from simplebench.kinds.coding.inside.plain import decode, encode
+from simplebench.records.base import Record
+from simplebench.sandbox.base import Finished, Job, Limits, Sandbox
+
+PACKAGE = "simplebench.kinds.coding.inside"
+LIMITS = Limits(output_bytes=4_000_000)
+# Each task starts afresh, which is not the fault of the code under test.
+SECONDS_FOR_EACH_TASK = 0.1
+BROKEN_LIMITS = {
+    "time": "did not finish within the time limit",
+    "memory": "went over the memory limit",
+    "output": "went over the output limit",
+    "processes": "started too many processes",
+}
+
+
+class Outcome(Record):
+    """What came of one call: a value, a value that is not plain data, or an exception."""
+
+    value: Any = None
+    foreign: str | None = None
+    raised: str | None = None
+    classes: list[str] = Field(default_factory=list)
+    message: str = ""
+    place: str = ""
+    # The exception came from importing the module or finding the function, not from the call.
+    loading: bool = False
+
+    @field_validator("value")
+    @classmethod
+    def _decoded(cls, data: Any) -> Any:
+        value = decode(data)
+        # Refuses whatever the driver would not have sent.
+        encode(value)
+        return value
+
+
+class Observation(Record):
+    """What came of one task. `fault` says why there is nothing to compare."""
+
+    status: int = 0
+    stdout: str = ""
+    last_error: str = ""
+    outcomes: list[Outcome] = Field(default_factory=list)
+    fault: str | None = None
+
+
+def run_inside(sandbox: Sandbox, program: str, request: Mapping[str, Any]) -> Finished:
+    contents = {**_sources(program), "request.json": json.dumps(request)}
+    seconds = LIMITS.seconds + SECONDS_FOR_EACH_TASK * len(request.get("tasks", ()))
+    limits = replace(LIMITS, seconds=seconds)
+    return sandbox.run(Job(contents, ["-m", f"{PACKAGE}.{program}"], limits=limits))
+
+
+def observe(
+    sandbox: Sandbox, project: Mapping[str, str], tasks: Sequence[Mapping[str, Any]]
+) -> list[Observation]:
+    """One observation for each task, all from one job."""
+    if not tasks:
+        return []
+    finished = run_inside(sandbox, "driver", {"files": project, "tasks": tasks})
+    lines = finished.stdout.split(b"\n")[:-1]
+    seen = [_read(line, task) for line, task in zip(lines, tasks, strict=False)]
+    if finished.limit or len(seen) < len(tasks):
+        # The task that was under way is to blame, or else the last.
+        del seen[len(tasks) - 1 :]
+        seen.append(
+            Observation(fault=BROKEN_LIMITS.get(finished.limit or "", "broke the test run"))
+        )
+    skipped = Observation(fault="was not run, because an earlier check ended the test run")
+    return seen + [skipped] * (len(tasks) - len(seen))
+
+
+def _read(line: bytes, task: Mapping[str, Any]) -> Observation:
+    try:
+        report = json.loads(line)
+        outcomes = _outcomes().validate_python(json.loads(report.pop("result") or "[]"))
+        seen = Observation(**report, outcomes=outcomes)
+    except Exception:
+        # The project's code can write anything here.
+        return Observation(fault="left a result that cannot be read")
+    if "call" in task and len(outcomes) != len(task["with"]):
+        ending = "crashed" if seen.status < 0 else f"exited with status {seen.status}"
+        return Observation(fault=f"{ending} without returning")
+    return seen
+
+
+@cache
+def _outcomes() -> TypeAdapter[list[Outcome]]:
+    return TypeAdapter(list[Outcome])
+
+
+@cache
+def _sources(program: str) -> dict[str, str]:
+    folder = PACKAGE.replace(".", "/")
+    return {
+        f"{folder}/{name}.py": files(PACKAGE).joinpath(f"{name}.py").read_text(encoding="utf-8")
+        for name in ("plain", program)
+    }

@@ -1,0 +1,109 @@
+"""Plays a coding item: the model changes a project, and its checks give the verdict."""
+
+import asyncio
+from contextlib import suppress
+
+from simplebench.kinds.coding import prompts
+from simplebench.kinds.coding.project import Project, Refused
+from simplebench.kinds.coding.replies import completed, files_in
+from simplebench.kinds.coding.toolbox import TOOLS, Toolbox
+from simplebench.kinds.coding.validation import check
+from simplebench.kinds.coding.verifier import Verdict, verify_off_loop
+from simplebench.kinds.exchange import Exchange
+from simplebench.kinds.grade import Grade
+from simplebench.records.items.coding import CodingItem
+from simplebench.sandbox.base import Sandbox, SandboxError
+
+__all__ = ["GRADER_VERSION", "check", "play"]
+
+GRADER_VERSION = 1
+EFFICIENCY_BY_TURNS = ("STRONG", "STRONG", "STRONG", "MODERATE", "MODERATE", "WEAK")
+MAX_FILES_NAMED = 5
+
+
+async def play(item: CodingItem, exchange: Exchange) -> Grade:
+    if exchange.sandbox is None:
+        raise SandboxError("A coding item needs a sandbox, and none is open.")
+    project = Project(item)
+    exchange.expected = f"Every check passes, and only {', '.join(item.editable)} may change."
+    exchange.details.update(
+        public_passed=None, hidden_passed=None, tool_calls=0, turns=0, efficiency=None
+    )
+    await _note_edits(project, exchange)
+    has_tools = not (exchange.single_shot or item.completes)
+    if has_tools:
+        await _work_with_tools(item, project, exchange, exchange.sandbox)
+    else:
+        await _work_in_one_reply(item, project, exchange)
+
+    # Public checks go first, so that they fare as they did in `run_tests`.
+    checks = sorted(item.checks, key=lambda one: one.hidden)
+    verdicts = await verify_off_loop(project.under_test(), checks, exchange.sandbox)
+    failure = _failure(item, project, verdicts, has_tools)
+    exchange.details.update(
+        public_passed=not any(v.failure for v in verdicts if not v.check.hidden),
+        hidden_passed=not any(v.failure for v in verdicts if v.check.hidden),
+        efficiency=None if failure else EFFICIENCY_BY_TURNS[exchange.details["turns"]],
+    )
+    tally = f"Checks passed: {sum(not v.failure for v in verdicts)} of {len(verdicts)}."
+    reason = failure or "Every check passed, and no unrelated file changed."
+    return Grade.of(not failure, reason, exchange.expected, tally, **exchange.details)
+
+
+async def _work_with_tools(
+    item: CodingItem, project: Project, exchange: Exchange, sandbox: Sandbox
+) -> None:
+    toolbox = Toolbox(item, project, sandbox)
+    exchange.begin_item(item, prompts.with_tools(item))
+    for turn in range(1, prompts.MAX_TURNS + 1):
+        reply = await exchange.ask(TOOLS)
+        # A closing remark does no work, so it does not count against efficiency.
+        if not reply.tool_calls:
+            return
+        exchange.details["turns"] = turn
+        exchange.details["tool_calls"] += len(reply.tool_calls)
+        for call in reply.tool_calls:
+            exchange.answer_call(call, await toolbox.answer(call))
+        await _note_edits(project, exchange)
+
+
+async def _work_in_one_reply(item: CodingItem, project: Project, exchange: Exchange) -> None:
+    exchange.begin_item(item, "" if item.completes else prompts.single_shot(item))
+    exchange.details["turns"] = 1
+    reply = await exchange.ask()
+    for path, content in (await asyncio.to_thread(_files_given, item, reply.content)).items():
+        with suppress(Refused):
+            project.write(path, content)
+    await _note_edits(project, exchange)
+
+
+def _files_given(item: CodingItem, reply: str) -> dict[str, str]:
+    if not item.completes:
+        return files_in(reply, item)
+    [path] = item.editable
+    return {path: completed(reply, item.files[path], item.completes)}
+
+
+async def _note_edits(project: Project, exchange: Exchange) -> None:
+    edited = bool(project.changed())
+    exchange.details.update(
+        edited=edited,
+        verified_after_edit=edited and project.tested_since_edit,
+        unrelated_files=project.unrelated(),
+        diff=await asyncio.to_thread(project.diff) if edited else "",
+    )
+
+
+def _failure(
+    item: CodingItem, project: Project, verdicts: list[Verdict], has_tools: bool
+) -> str | None:
+    faults = []
+    if unrelated := project.unrelated():
+        faults.append(f"Changed what it was not to: {', '.join(unrelated[:MAX_FILES_NAMED])}.")
+    if failed := next((verdict for verdict in verdicts if verdict.failure), None):
+        if not project.changed():
+            faults.append("No file was changed." if has_tools else "The reply gave no new code.")
+        faults.append(f"{'Hidden' if failed.check.hidden else 'Public'} check: {failed.failure}")
+    elif item.must_verify and has_tools and not project.tested_since_edit:
+        faults.append("The checks pass, but the tests were not run after the last edit.")
+    return " ".join(faults) or None

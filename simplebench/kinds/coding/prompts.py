@@ -1,0 +1,38 @@
+"""What the model is told beside the task itself."""
+
+from simplebench.records.items.coding import CodingItem
+
+MAX_TURNS = 5
+
+
+def with_tools(item: CodingItem) -> str:
+    lines = [
+        f"Project files: {', '.join(sorted(item.files)) or 'none yet'}",
+        _may_change(item),
+        f"Make the change with the tools. You have at most {MAX_TURNS} turns, and may call "
+        "several tools in one turn. Use as few turns as you can.",
+    ]
+    if item.must_verify:
+        lines.append("You must call run_tests after your last edit.")
+    return "\n".join(lines)
+
+
+def single_shot(item: CodingItem) -> str:
+    shown = [f"{path}\n{fenced(path, text)}" for path, text in sorted(item.files.items())]
+    request = (
+        f"{_may_change(item)} You have no tools and cannot run tests. Reply with the whole new "
+        "content of each file that you change: its path on one line, then a fenced code block."
+    )
+    return "\n\n".join([*shown, request])
+
+
+def fenced(path: str, text: str) -> str:
+    fence = "```"
+    while fence in text:
+        fence += "`"
+    language = "python" if path.endswith(".py") else ""
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def _may_change(item: CodingItem) -> str:
+    return f"You may write only {', '.join(item.editable)}. Do not change or add any other file."

@@ -1,0 +1,117 @@
+"""The five tools through which the model works on a project."""
+
+from simplebench.kinds.coding.project import Project, Refused, project_path
+from simplebench.kinds.coding.values import clip
+from simplebench.kinds.coding.verifier import Verdict, verify_off_loop
+from simplebench.records.items.coding import CodingItem
+from simplebench.records.messages import ToolCall, ToolSpec
+from simplebench.sandbox.base import Sandbox
+
+MAX_MATCHES = 50
+MAX_FAILURES_SHOWN = 8
+MAX_TEST_RUNS = 20
+
+
+def _tool(name: str, description: str, **arguments: str) -> ToolSpec:
+    properties = {key: {"type": "string", "description": text} for key, text in arguments.items()}
+    parameters = {"type": "object", "properties": properties, "required": list(arguments)}
+    return ToolSpec(name=name, description=description, parameters=parameters)
+
+
+_PATH = "The file's path in the project."
+TOOLS = (
+    _tool("list_files", "List the project's files."),
+    _tool("search_files", "Find the lines that hold a text.", query="Plain text, in any case."),
+    _tool("read_file", "Read a file.", path=_PATH),
+    _tool("write_file", "Replace a file's content.", path=_PATH, content="The whole new file."),
+    _tool("run_tests", "Run the project's tests."),
+)
+_ARGUMENTS = {tool.name: tool.parameters["required"] for tool in TOOLS}
+
+
+class Toolbox:
+    def __init__(self, item: CodingItem, project: Project, sandbox: Sandbox) -> None:
+        self._item = item
+        self._project = project
+        self._sandbox = sandbox
+        self._test_runs = 0
+        self._last_report = ""
+
+    async def answer(self, call: ToolCall) -> str:
+        try:
+            arguments = _arguments(call)
+            match call.name:
+                case "list_files":
+                    return "\n".join(sorted(self._project.files))
+                case "search_files":
+                    return self._search(*arguments)
+                case "read_file":
+                    return self._read(*arguments)
+                case "write_file":
+                    return self._write(*arguments)
+                case _:
+                    return await self._run_tests()
+        except Refused as refusal:
+            return f"Error: {refusal}."
+
+    def _search(self, query: str) -> str:
+        if not query:
+            raise Refused("the query is empty")
+        wanted = query.casefold()
+        matches = [
+            (path, number, line)
+            for path, text in sorted(self._project.files.items())
+            for number, line in enumerate(text.split("\n"), 1)
+            if wanted in line.casefold()
+        ]
+        lines = [f"{path}:{n}: {clip(line.strip())}" for path, n, line in matches[:MAX_MATCHES]]
+        return "\n".join(lines + _rest(len(matches), MAX_MATCHES)) or "No matches."
+
+    def _read(self, path: str) -> str:
+        path = project_path(path)
+        if path not in self._project.files:
+            raise Refused(f"there is no file {path}; list_files names them all")
+        return self._project.files[path] or "(The file is empty.)"
+
+    def _write(self, path: str, content: str) -> str:
+        path = project_path(path)
+        self._project.write(path, content)
+        if path not in self._item.editable and self._project.files[path] != self._item.files.get(
+            path
+        ):
+            return f"Wrote {path}, which you were not to change. The tests ignore this change."
+        return f"Wrote {path}."
+
+    async def _run_tests(self) -> str:
+        if not self._project.tested_since_edit:
+            if self._test_runs == MAX_TEST_RUNS:
+                raise Refused(f"the tests may be run at most {MAX_TEST_RUNS} times")
+            self._test_runs += 1
+            public = [check for check in self._item.checks if not check.hidden]
+            verdicts = await verify_off_loop(self._project.under_test(), public, self._sandbox)
+            self._last_report = _report(verdicts)
+            self._project.tested_since_edit = True
+        return self._last_report
+
+
+def _arguments(call: ToolCall) -> list[str]:
+    if call.name not in _ARGUMENTS:
+        raise Refused(f"there is no tool {clip(call.name)}; the tools are {', '.join(_ARGUMENTS)}")
+    given = call.arguments or {}
+    for name in _ARGUMENTS[call.name]:
+        if not isinstance(given.get(name), str):
+            raise Refused(f"{call.name} needs the argument '{name}', as a string")
+    return [given[name] for name in _ARGUMENTS[call.name]]
+
+
+def _report(verdicts: list[Verdict]) -> str:
+    if not verdicts:
+        return "The project has no tests to run."
+    failures = [f"FAILED: {verdict.failure}" for verdict in verdicts if verdict.failure]
+    head = f"Tests passed: {len(verdicts) - len(failures)} of {len(verdicts)}."
+    shown = failures[:MAX_FAILURES_SHOWN]
+    return "\n".join([head, *shown, *_rest(len(failures), MAX_FAILURES_SHOWN)])
+
+
+def _rest(count: int, shown: int) -> list[str]:
+    return [f"... and {count - shown} more."] if count > shown else []

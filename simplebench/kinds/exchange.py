@@ -1,0 +1,89 @@
+"""The conversation through which a kind plays one item."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from simplebench.kinds.grade import Grade
+from simplebench.records.items.base import PromptedItem
+from simplebench.records.messages import Message, ToolCall, ToolSpec
+from simplebench.records.reasoning import without_inline_reasoning
+from simplebench.sandbox.base import Sandbox
+
+Ask = Callable[[Sequence[Message], Sequence[ToolSpec]], Awaitable[Message]]
+
+CUT_OFF_REASONS = {
+    "length": "The reply ran into the token limit.",
+    "context": "The exchange ran into the end of the model's context.",
+    "repetition": "The reply was stopped for repeating itself.",
+}
+
+
+class Decided(Exception):
+    """A reply settled the item's outcome, whatever its grader would say."""
+
+    def __init__(self, grade: Grade) -> None:
+        super().__init__(grade.reason)
+        self.grade = grade
+
+
+class MalformedCall(Decided):
+    """The model wrote a tool call that cannot be parsed."""
+
+
+@dataclass
+class Exchange:
+    """A kind sees a model only through this, so saved replies can be graded again."""
+
+    ask_model: Ask
+    sandbox: Sandbox | None = None
+    # The text of `--system`, which goes before the item's own system prompt.
+    run_system: str | None = None
+    single_shot: bool = False
+    messages: list[Message] = field(default_factory=list)
+    # A kind notes these as it goes, so that they are kept where a reply ends the item early.
+    expected: Any = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def begin(self, prompt: str, system: str | None = None) -> None:
+        self._open([Message(role="user", content=prompt)], system)
+
+    def begin_item(self, item: PromptedItem, suffix: str = "", system: str | None = None) -> None:
+        """Starts with the item's turns. `suffix` ends the last one; `system` is the kind's own."""
+        turns = list(item.messages)
+        if item.prompt:
+            turns.append(Message(role="user", content=item.prompt))
+        if suffix:
+            turns[-1] = Message(role="user", content=f"{turns[-1].content}\n\n{suffix}")
+        self._open(turns, system, item.system)
+
+    def _open(self, turns: list[Message], *systems: str | None) -> None:
+        # One system message, because many chat templates drop a second.
+        own = [turn.content for turn in turns if turn.role == "system"]
+        if system := "\n\n".join(filter(None, (self.run_system, *systems, *own))):
+            self.messages.append(Message(role="system", content=system))
+        self.messages += [turn for turn in turns if turn.role != "system"]
+
+    def say(self, text: str) -> None:
+        self.messages.append(Message(role="user", content=text))
+
+    def answer_call(self, call: ToolCall, result: str) -> None:
+        """Every call of a reply must be answered before the model is asked again."""
+        self.messages.append(
+            Message(role="tool", content=result, tool_call_id=call.id, tool_name=call.name)
+        )
+
+    async def ask(self, tools: Sequence[ToolSpec] = ()) -> Message:
+        """The model's next reply: whole, free of reasoning, and with every call parsed."""
+        reply = without_inline_reasoning(await self.ask_model(self.messages, tools))
+        self.messages.append(reply)
+        if reply.finish in CUT_OFF_REASONS:
+            reason = CUT_OFF_REASONS[reply.finish]
+            raise Decided(Grade("truncated", reason, details={"limit": reply.finish}))
+        if reply.finish == "content_filter":
+            raise Decided(Grade("fail", "A content filter blocked the reply."))
+        for call in reply.tool_calls:
+            if call.arguments is None:
+                reason = "Malformed call: it cannot be parsed as a name with JSON arguments."
+                raise MalformedCall(Grade.of(False, reason, None, call.raw, fault="malformed call"))
+        return reply

@@ -1,0 +1,25 @@
+"""A grader's verdict."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Grade:
+    """`expected`, `extracted` and `details` are plain JSON data."""
+
+    outcome: Literal["pass", "fail", "truncated"]
+    reason: str
+    expected: Any = None
+    extracted: Any = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, passed: bool, reason: str, expected: Any = None, extracted: Any = None, **details: Any
+    ) -> "Grade":
+        return cls("pass" if passed else "fail", reason, expected, extracted, details)
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "pass"

@@ -1,0 +1,29 @@
+"""Constraints that fix the whole reply, or its form."""
+
+import re
+from itertools import zip_longest
+
+from simplebench.kinds.instruction.checkers.text import Text
+from simplebench.kinds.quoting import quoted
+
+
+def _trimmed_lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.strip().splitlines()]
+
+
+def equals(reply: str, wanted: Text) -> str | None:
+    pairs = zip_longest(_trimmed_lines(reply), _trimmed_lines(wanted))
+    for number, (found, right) in enumerate(pairs, 1):
+        if found is None:
+            return f"line {number} is missing, wanted {right!r}"
+        if right is None:
+            return f"line {number} is one too many: {quoted(found)}"
+        if found != right:
+            return f"line {number} is {quoted(found, len(right) + 20)}, wanted {right!r}"
+    return None
+
+
+def matches(reply: str, pattern: re.Pattern[str]) -> str | None:
+    if pattern.fullmatch("\n".join(_trimmed_lines(reply))):
+        return None
+    return f"{quoted(reply.strip())} does not match {pattern.pattern}"

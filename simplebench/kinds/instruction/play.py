@@ -1,0 +1,89 @@
+"""Plays an instruction item turn by turn, and checks each reply against the rules in force."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+from simplebench.kinds.exchange import Exchange
+from simplebench.kinds.grade import Grade
+from simplebench.kinds.instruction.checkers import ifeval
+from simplebench.kinds.instruction.substance import lack_of_substance
+from simplebench.kinds.instruction.vocabulary import Check, compiled
+from simplebench.records.items import InstructionItem
+from simplebench.records.items.instruction import Constraint
+
+GRADER_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    # What the strict reading found.
+    fault: str | None
+    kept_loosely: bool
+
+
+def check(item: InstructionItem) -> None:
+    for turn, constraints in enumerate(_constraints_by_turn(item)):
+        for constraint in constraints:
+            try:
+                compiled(constraint)
+            except ValueError as error:
+                raise ValueError(f"follow-up {turn}: {error}" if turn else str(error)) from None
+
+
+async def play(item: InstructionItem, exchange: Exchange) -> Grade:
+    turns = _constraints_by_turn(item)
+    exchange.expected = turns if item.follow_ups else item.constraints
+    is_ifeval = not item.follow_ups and all(c.keys() <= ifeval.CHECKERS.keys() for c in turns[0])
+    if is_ifeval:
+        # A reply that is cut off or blocked keeps no instruction, and still counts in the figures.
+        exchange.details |= {key: [False] * len(turns[0]) for key in ("strict", "loose")}
+    record: list[dict[str, Any]] = exchange.details.setdefault("constraints", [])
+    exchange.begin_item(item)
+    for turn, constraints in enumerate(turns, 1):
+        if turn > 1:
+            exchange.say(item.follow_ups[turn - 2].prompt)
+        prompt = exchange.messages[-1].content
+        reply = (await exchange.ask()).content
+        lack, verdicts = await asyncio.to_thread(
+            _judge, reply, prompt, constraints, is_ifeval or item.loose
+        )
+        if is_ifeval:
+            exchange.details["strict"] = [verdict.fault is None for verdict in verdicts]
+            exchange.details["loose"] = [verdict.kept_loosely for verdict in verdicts]
+        broken = []
+        for verdict in verdicts:
+            kept = verdict.kept_loosely if item.loose else verdict.fault is None
+            found = {} if kept else {"found": verdict.fault}
+            record.append({"turn": turn, "name": verdict.name, "kept": kept, **found})
+            if not kept:
+                broken.append(f"{verdict.name} ({verdict.fault})")
+        if lack or broken:
+            # Later turns cannot save the item, and a fault in one would have it asked again.
+            subject = f"Reply {turn} of {len(turns)}" if item.follow_ups else "The reply"
+            return Grade.of(False, f"{subject} {lack or 'breaks ' + '; '.join(broken)}.")
+    subject = f"All {len(turns)} replies keep" if item.follow_ups else "The reply keeps"
+    return Grade.of(True, f"{subject} every constraint{', read loosely' if item.loose else ''}.")
+
+
+def _constraints_by_turn(item: InstructionItem) -> list[list[Constraint]]:
+    turns = [item.constraints]
+    for follow_up in item.follow_ups:
+        turns.append(follow_up.constraints or turns[-1])
+    return turns
+
+
+def _judge(
+    reply: str, prompt: str, constraints: list[Constraint], loosely: bool
+) -> tuple[str | None, list[Verdict]]:
+    checks = [compiled(constraint) for constraint in constraints]
+    verdicts = [_verdict(check, reply, loosely) for check in checks]
+    return lack_of_substance(reply, prompt, checks), verdicts
+
+
+def _verdict(check: Check, reply: str, loosely: bool) -> Verdict:
+    fault = check.find_fault(reply) if reply.strip() else "the reply is empty"
+    readings = ifeval.loose_readings(reply) if fault and loosely else []
+    kept_loosely = fault is None or any(check.find_fault(text) is None for text in readings)
+    return Verdict(check.name, fault, kept_loosely)

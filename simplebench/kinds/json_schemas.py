@@ -1,0 +1,50 @@
+"""A user's JSON Schema, read by its own draft, with exact decimals and nothing fetched."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from jsonschema.protocols import Validator
+
+TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
+
+
+def check_schema(schema: Mapping[str, Any]) -> None:
+    """Raises ValueError, whose message completes "the schema is ..."."""
+    from jsonschema import SchemaError
+
+    try:
+        _draft(schema).check_schema(dict(schema))
+    except SchemaError as error:
+        cause = error.message
+        if error.json_path.endswith(".type"):
+            cause = f"{error.instance!r} is not one of {', '.join(TYPES)}"
+        raise ValueError(f"not valid JSON Schema at {error.json_path}: {cause}") from None
+
+
+def validator(schema: Mapping[str, Any], formats: Iterable[str] = ()) -> "Validator":
+    from jsonschema import FormatChecker, validators
+    from referencing import Registry
+
+    exact = validators.extend(_draft(schema), {"multipleOf": _multiple_of})  # type: ignore[no-untyped-call]
+    # An empty registry, so that a `$ref` to an address is never fetched.
+    made: Validator = exact(schema, registry=Registry(), format_checker=FormatChecker(formats))
+    return made
+
+
+def _draft(schema: Mapping[str, Any]) -> "type[Validator]":
+    from jsonschema import Draft202012Validator, validators
+
+    if not isinstance(schema.get("$schema", ""), str):
+        # Which refuses it with the cause.
+        return Draft202012Validator
+    return validators.validator_for(schema, default=Draft202012Validator)
+
+
+def _multiple_of(validator: "Validator", step: float, value: Any, _: Any) -> Iterator[Exception]:
+    """In decimal arithmetic: in binary, 19.99 is no multiple of 0.01."""
+    from jsonschema import ValidationError
+
+    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError(f"{value!r} is not a multiple of {step}")

@@ -1,0 +1,66 @@
+"""A small invented web, and the questions that it does or does not answer."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from simplebench.kinds.research.mentions import MONTHS, Value
+from simplebench.kinds.research.subjects import Sort
+
+RESULTS_SHOWN = 5
+_STOP_WORDS = frozenset(("a", "about", "and", "at", "in", "is", "it", "its", "of", "the", "to"))
+
+
+@dataclass(frozen=True)
+class Page:
+    id: str
+    url: str
+    title: str
+    subject: str
+    published: date
+    # The first states no fact, so it can be shown as a snippet.
+    sentences: tuple[str, ...]
+    values: tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class Question:
+    label: str
+    text: str
+    sort: Sort
+    # None where no page gives one.
+    answer: Value | None
+    # The organisation whose value is asked for, and the one with nearly its name.
+    subject: str
+    namesake: str
+    outdated: tuple[Value, ...]
+    # Every page on the way to the answer, whether right, outdated or misleading.
+    pages: tuple[Page, ...]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    pages: tuple[Page, ...]
+    questions: tuple[Question, ...]
+
+    def search(self, query: str) -> list[Page]:
+        """The pages about an organisation come first for its name, whatever else is asked."""
+        wanted = _words(query) - _STOP_WORDS
+
+        def rank(page: Page) -> tuple[bool, int]:
+            name, body = page.subject.lower().split()
+            shared = len(wanted & _words(" ".join((page.title, *page.sentences))))
+            return name in wanted, shared + 5 * (body in wanted)
+
+        best = sorted(self.pages, key=rank, reverse=True)[:RESULTS_SHOWN]
+        return [page for page in best if any(rank(page))]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
+
+def written(value: Value) -> str:
+    if isinstance(value, date):
+        return f"{value.day} {MONTHS[value.month - 1].capitalize()} {value.year}"
+    return f"{value:,}" if isinstance(value, int) else value

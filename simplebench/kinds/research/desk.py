@@ -1,0 +1,50 @@
+"""What the generated and the live job share: the two files, and the demands on them."""
+
+from collections.abc import Iterator, Sequence
+
+from simplebench.kinds.research.flaws import Flaw
+from simplebench.kinds.toolbox import LoggedCall, Tool, ToolError, string, tool
+
+NOTES, PAGE = "research.md", "page.html"
+LONGEST_FILE = 30_000
+
+NOTES_FORM = """## Findings
+- Q1: the answer [S1]
+
+## Sources
+- [S1] the URL of that source"""
+PAGE_RULES = (
+    f"Save {PAGE} with write_file: an HTML page that shows every finding as text. It needs a "
+    '<title> and <meta name="viewport" content="width=device-width">. It must have no script and '
+    "load nothing else (no linked styles, fonts or images)."
+)
+
+
+def write_tool(files: dict[str, str]) -> Tool:
+    def write_file(path: str, content: str) -> str:
+        name = path.strip().removeprefix("./")
+        if name not in (NOTES, PAGE):
+            raise ToolError(f"The path must be {NOTES} or {PAGE}.")
+        if len(content) > LONGEST_FILE:
+            raise ToolError(f"A file holds at most {LONGEST_FILE:,} characters.")
+        files[name] = content
+        return f"Saved {name}."
+
+    return tool(
+        "write_file",
+        "Save a file, replacing what it held.",
+        write_file,
+        path=string(f"{NOTES} or {PAGE}"),
+        content=string("The whole text of the file."),
+    )
+
+
+def undone_steps(
+    tools: Sequence[str], log: Sequence[LoggedCall], files: dict[str, str]
+) -> Iterator[Flaw]:
+    for name in tools:
+        if not any(call.ok and call.name == name for call in log):
+            yield Flaw("tool not used", f"no call of {name} succeeded")
+    for name in (NOTES, PAGE):
+        if name not in files:
+            yield Flaw("missing file", f"{name} was not saved with write_file")

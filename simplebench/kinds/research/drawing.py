@@ -1,0 +1,150 @@
+"""Draws a corpus. Each question has organisations of its own, and no value occurs twice."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from simplebench.kinds.research.corpus import Corpus, Page, Question, written
+from simplebench.kinds.research.mentions import Value
+from simplebench.kinds.research.subjects import (
+    BODIES,
+    COINED,
+    FILLERS,
+    OPENINGS,
+    OUTLETS,
+    ROLE_STATEMENTS,
+    ROLES,
+    TOPICS,
+    Topic,
+)
+from simplebench.kinds.rng import Rng
+from simplebench.kinds.words import NAMES
+
+OUTDATED_FROM, UNANSWERED_FROM, HOPS_FROM, PLANS_FROM, OLD_LINKS_FROM = 2, 3, 4, 6, 7
+# The years of pages that are twice outdated, outdated, current, and about plans.
+OLDEST, OLD, CURRENT, NEWEST = (2012, 2015), (2016, 2020), (2022, 2023), (2024, 2025)
+
+Statement = tuple[str, Value]
+
+
+def draw_corpus(rng: Rng, level: int) -> Corpus:
+    author = _Author(rng, level, rng.shuffled(COINED))
+    unanswered = (level >= UNANSWERED_FROM) + (level >= 8)
+    most_hops = max(0, (level - HOPS_FROM) // 2 + 1)
+    # The first has every trap of its level; the others have some.
+    drafts = [author.question(most_hops, trapped=level >= OUTDATED_FROM)]
+    for _ in range(level - 1 - unanswered):
+        trapped = level >= HOPS_FROM and rng.chance(level / 12)
+        drafts.append(author.question(rng.between(most_hops // 2, most_hops), trapped=trapped))
+    drafts += [author.question(most_hops // 2, answered=False) for _ in range(unanswered)]
+
+    everything = rng.shuffled(page for draft in drafts for page in draft.pages)
+    pages = {page.url: replace(page, id=f"S{at}") for at, page in enumerate(everything, 1)}
+    questions = (
+        replace(draft, label=f"Q{at}", pages=tuple(pages[page.url] for page in draft.pages))
+        for at, draft in enumerate(rng.shuffled(drafts), 1)
+    )
+    return Corpus(tuple(pages.values()), tuple(questions))
+
+
+@dataclass
+class _Author:
+    rng: Rng
+    level: int
+    unused_names: list[str]
+    used: set[Value] = field(default_factory=set)
+    # The pages of the question in hand.
+    pages: list[Page] = field(default_factory=list)
+
+    def question(self, hops: int, *, trapped: bool = False, answered: bool = True) -> Question:
+        rng, self.pages = self.rng, []
+        # An invented answer is beyond doubt only where it is a number.
+        topics = [one for one in TOPICS if answered or one.sort == "count"]
+        topic = rng.choice([one for one in topics if one.plan or not trapped])
+        subject = self._organisation()
+        described = f"the {subject}"
+        for _ in range(hops):
+            role = rng.choice(ROLES)
+            described = f"the {role} of {described}"
+            subject = self._hop(subject, role, topic, trapped)
+
+        others = rng.sample([one for one in TOPICS if one is not topic], 1 + self.level // 4)
+        asides = [self._fact(other, subject) for other in others]
+        answer = self._fact(topic, subject) if answered else None
+        self._page(subject, CURRENT, *asides, *([answer] if answer else []))
+        outdated = self._traps(subject, topic) if trapped else ()
+        name, body = subject.split()
+        namesake = f"{name} {rng.choice([other for other in BODIES if other != body])}"
+        self._page(namesake, (CURRENT[0], NEWEST[1]), self._fact(topic, namesake))
+        return Question(
+            label="",
+            text=rng.choice(topic.questions).format(it=described),
+            sort=topic.sort,
+            answer=answer[1] if answer else None,
+            subject=subject,
+            namesake=namesake,
+            outdated=outdated,
+            pages=tuple(self.pages),
+        )
+
+    def _hop(self, subject: str, role: str, topic: Topic, trapped: bool) -> str:
+        """Writes the pages that lead on from `subject`, and returns where they lead."""
+        target = self._organisation()
+        self._page(subject, CURRENT, self._link(subject, role, target), self._fact(topic, subject))
+        if trapped and self.level >= OLD_LINKS_FROM:
+            former = self._organisation()
+            self._page(subject, OLD, self._link(subject, role, former))
+            self._page(former, NEWEST, self._fact(topic, former))
+        return target
+
+    def _traps(self, subject: str, topic: Topic) -> tuple[Value, ...]:
+        eras = (OLD, OLDEST) if self.level >= 9 else (OLD,)
+        facts = [self._fact(topic, subject) for _ in eras]
+        for era, fact in zip(eras, facts, strict=True):
+            self._page(subject, era, fact)
+        if self.level >= PLANS_FROM:
+            self._page(subject, NEWEST, self._fact(topic, subject, topic.plan))
+        return tuple(value for _, value in facts)
+
+    def _organisation(self) -> str:
+        return f"{self.unused_names.pop()} {self.rng.choice(BODIES)}"
+
+    def _link(self, subject: str, role: str, target: str) -> Statement:
+        wording = self.rng.choice(ROLE_STATEMENTS)
+        return wording.format(role=role, it=f"the {subject}", value=f"the {target}"), target
+
+    def _fact(self, topic: Topic, subject: str, wording: str | None = None) -> Statement:
+        while (value := self._value(topic)) in self.used:
+            pass
+        self.used.add(value)
+        wording = wording or self.rng.choice(topic.statements)
+        return wording.format(it=f"the {subject}", value=written(value)), value
+
+    def _value(self, topic: Topic) -> Value:
+        if topic.sort == "count":
+            return self.rng.between(*topic.span)
+        if topic.sort == "date":
+            return self._date((1880, 1999))
+        name = self.unused_names.pop()
+        return f"{self.rng.choice(NAMES)} {name}" if topic.sort == "person" else name
+
+    def _date(self, years: tuple[int, int]) -> date:
+        # From the 13th on, so that the day cannot be taken for the month in any spelling.
+        return date(self.rng.between(*years), self.rng.between(1, 12), self.rng.between(13, 28))
+
+    def _page(self, subject: str, years: tuple[int, int], *facts: Statement) -> None:
+        rng = self.rng
+        titles = {page.title for page in self.pages}
+        site, title = rng.choice([one for one in OUTLETS if one[1].format(subject) not in titles])
+        body = [text[0].upper() + text[1:] for text, _ in facts]
+        body += rng.sample(FILLERS, 1 + self.level // 5)
+        self.pages.append(
+            Page(
+                id="",
+                url=f"https://{site}.example/{subject.lower().replace(' ', '-')}",
+                title=title.format(subject),
+                subject=subject,
+                published=self._date(years),
+                sentences=(rng.choice(OPENINGS).format(subject), *rng.shuffled(body)),
+                values=tuple(value for _, value in facts),
+            )
+        )

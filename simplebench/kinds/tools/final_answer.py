@@ -1,0 +1,28 @@
+"""Grades the answer that ends a tools item, by the answer kind's rule."""
+
+import asyncio
+
+from simplebench.kinds.answer.matching import grade_reply
+from simplebench.kinds.answer.play import LONG_REPLY, REQUEST, VALUES
+from simplebench.kinds.grade import Grade
+from simplebench.records.items.answer import AnswerItem, Match
+from simplebench.records.items.tools import ExpectedAnswer
+
+
+def answer_request(match: Match) -> str:
+    return REQUEST.format(VALUES[match])
+
+
+def as_answer_item(answer: ExpectedAnswer) -> AnswerItem:
+    # Without validation, since it is only graded and so needs no prompt.
+    return AnswerItem.model_construct(expected=answer.expected, match=answer.match)
+
+
+async def grade_answer(reply: str, answer: ExpectedAnswer) -> Grade:
+    item = as_answer_item(answer)
+    if item.match == "regex" or len(reply) > LONG_REPLY:
+        grade = await asyncio.to_thread(grade_reply, item, reply)
+    else:
+        grade = grade_reply(item, reply)
+    details = grade.details if grade.passed else grade.details | {"fault": "wrong answer"}
+    return Grade(grade.outcome, grade.reason, None, grade.extracted, details)
