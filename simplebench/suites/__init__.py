@@ -1,0 +1,1 @@
+"""Where items come from: suite files, families, users' packs and public sets."""

@@ -1,0 +1,1 @@
+"""Reads the file formats that users write, within limits. Knows nothing of items."""

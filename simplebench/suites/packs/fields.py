@@ -1,0 +1,88 @@
+"""Tells an item's fields from the other keys and columns of a row."""
+
+import difflib
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from simplebench.records.items import (
+    AnswerItem,
+    CodingItem,
+    InstructionItem,
+    Item,
+    ToolsItem,
+    WorldItem,
+)
+from simplebench.suites.files.source import quoted
+
+RECORDS: dict[str, type[Item]] = {
+    "answer": AnswerItem,
+    "instruction": InstructionItem,
+    "tools": ToolsItem,
+    "coding": CodingItem,
+    "world": WorldItem,
+}
+ALIASES = {
+    "question": "prompt",
+    "answer": "expected",
+    "expected_answer": "expected",
+    "correct_answer": "expected",
+}
+_ONE_OF_SEVERAL = re.compile(r"(answer|expected|choice|option)_?([a-h]|[0-9]+)|[ab]")
+_LOOKALIKES = {"options": "choices", "system_prompt": "system", "answers": "expected"}
+
+
+@lru_cache(maxsize=1024)
+def field_name(key: str) -> str:
+    return re.sub(r"[\s_-]+", "_", key.strip().removesuffix(":").casefold())
+
+
+@cache
+def fields_of(shape: str) -> frozenset[str]:
+    return frozenset(field.alias or name for name, field in RECORDS[shape].model_fields.items())
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What each key of a row stands for."""
+
+    fields: dict[str, str]
+    metadata: list[str]
+    # For each metadata key that was probably meant as something else, a hint that says so.
+    doubts: dict[str, str]
+
+
+@lru_cache(maxsize=256)
+def layout_of(keys: tuple[str, ...], shape: str) -> Layout:
+    known = fields_of(shape)
+    names = [field_name(key) for key in keys]
+    layout = Layout({}, [], {})
+    for key, name in zip(keys, names, strict=True):
+        if name not in known and ALIASES.get(name) not in names:
+            name = ALIASES.get(name, name)
+        if name in layout.fields:
+            raise ValueError(f"{quoted(layout.fields[name])} and {quoted(key)} both give '{name}'")
+        if name in known:
+            layout.fields[name] = key
+        else:
+            layout.metadata.append(key)
+    unused = sorted(known - layout.fields.keys())
+    for key in layout.metadata:
+        if doubt := _doubt(field_name(key), unused):
+            layout.doubts[key] = doubt
+    return layout
+
+
+def _doubt(name: str, unused: list[str]) -> str | None:
+    if name in ALIASES and ALIASES[name] not in unused:
+        return f"Was it meant in place of '{ALIASES[name]}'?"
+    if _ONE_OF_SEVERAL.fullmatch(name):
+        return "Options go in 'choices', and right answers in 'expected'."
+    for kind in ("tools", "coding", "instruction", "answer"):
+        if name in fields_of(kind):
+            return f"Did you mean to give 'kind: {kind}'?"
+    spellings = {name: name for name in unused} | {
+        other: field for other, field in (ALIASES | _LOOKALIKES).items() if field in unused
+    }
+    close = difflib.get_close_matches(name[:40], spellings, n=1, cutoff=0.8)
+    return f"Did you mean '{spellings[close[0]]}'?" if close else None

@@ -1,0 +1,148 @@
+"""Turns one row of a pack into an item that can be graded."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import ValidationError
+
+from simplebench.errors import did_you_mean
+from simplebench.kinds.play import check
+from simplebench.records.base import KINDS, explain
+from simplebench.records.items import AnswerItem, Item
+from simplebench.records.items.base import MAX_LEVEL
+from simplebench.suites.files.source import quoted
+from simplebench.suites.files.values import Bare, fit
+from simplebench.suites.packs.fields import RECORDS, field_name, layout_of
+
+# Takes a topic and a message.
+Warn = Callable[[str, str], None]
+
+_WRAPPERS = {"items", "questions", "rows", "data", "tasks", "families", "include", "summary"}
+_SENTENCE_WORDS = 8
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,([0-9]{1,2}|[0-9]{4,})")
+
+
+def item_from_row(row: Any, default_id: str, warn: Warn) -> Item:
+    """Raises ValueError, with a cause that the row's author understands."""
+    if not isinstance(row, dict):
+        raise ValueError("an item is a mapping, with keys such as 'prompt' and 'expected'")
+    given = {field_name(key): value for key, value in row.items() if value is not None}
+    kind = str(given.get("kind") or "answer").strip().lower()
+    if kind not in KINDS:
+        hint = did_you_mean(kind, KINDS) or f" The kinds are {', '.join(KINDS)}."
+        raise ValueError(f"unknown kind {quoted(kind)}.{hint}")
+    is_asked = not given.keys().isdisjoint(("prompt", "question", "messages"))
+    if not is_asked and given.keys() & _WRAPPERS and "expected" not in given:
+        raise ValueError("a pack is a plain list of items, and a suite file lists its 'parts'")
+    is_world = kind not in RECORDS or (not is_asked and ("seed" in given or "index" in given))
+    shape = "world" if is_world else kind
+    layout = layout_of(tuple(row), shape)
+
+    data = {name: row[key] for name, key in layout.fields.items() if _is_given(name, row[key])}
+    data["kind"] = kind
+    if layout.metadata:
+        others = {key: _label(row[key]) for key in layout.metadata if row[key] is not None}
+        own = data.get("metadata", {})
+        data["metadata"] = (own if isinstance(own, dict) else {"metadata": own}) | others
+    try:
+        item = _build(shape, data, default_id)
+    except ValueError as error:
+        cause = explain(error) if isinstance(error, ValidationError) else str(error)
+        if cause.startswith("level: "):
+            cause = f"'level' is a number from 1 to {MAX_LEVEL}; rename it to keep it as metadata"
+        for key, doubt in list(layout.doubts.items())[:1]:
+            cause = f"{cause.removesuffix('.')}. The row has {quoted(key)}. {doubt}"
+        raise ValueError(cause) from None
+    for key, doubt in layout.doubts.items():
+        warn("key", f"{quoted(key)} is only kept as metadata. {doubt}")
+    if isinstance(item, AnswerItem) and not item.grader:
+        _review_answer(item, "match" in data, warn)
+    return item
+
+
+def _is_given(name: str, value: Any) -> bool:
+    """An unquoted `null` leaves a field out, but it may be the very answer that is expected."""
+    if isinstance(value, Bare) and name != "expected":
+        return value not in ("null", "~")
+    return value is not None
+
+
+def _label(value: Any) -> Any:
+    """Metadata keeps its type, unless that would file `1.10` under `1.1`."""
+    if isinstance(value, Bare) and isinstance(number := value.typed(), float):
+        return number if repr(number) == value else str(value)
+    return value
+
+
+def _build(shape: str, data: dict[str, Any], default_id: str) -> Item:
+    record = RECORDS[shape]
+    if shape == "answer":
+        _answers_as_text(data)
+    elif shape == "instruction" and data.get("grader"):
+        data.setdefault("constraints", [data["grader"]])
+    data = fit(data, record)
+    data["id"] = _as_text(data.get("id")) or default_id
+    if shape == "answer":
+        _settle_match(data)
+    item = record.model_validate(data)
+    check(item)
+    return item
+
+
+def _as_text(value: Any) -> Any:
+    """JSON's `true`, and the numbers that a user's family returns."""
+    if isinstance(value, list | tuple):
+        return [_as_text(one) if isinstance(one, int | float) else one for one in value]
+    return json.dumps(value) if isinstance(value, int | float) else value
+
+
+def _answers_as_text(data: dict[str, Any]) -> None:
+    if isinstance(data.get("match"), str):
+        data["match"] = data["match"].strip().lower()
+    expected = data.get("expected")
+    if isinstance(expected, dict) and data.setdefault("match", "json") == "json":
+        data["expected"] = json.dumps(fit(expected), ensure_ascii=False)
+    elif isinstance(expected, list) and data.get("match") == "json":
+        if any(type(one) is not str for one in expected):
+            raise ValueError(
+                "'expected' could be one JSON list or several right answers; "
+                "put each right answer in quotes, as in '[1, 2]'"
+            )
+    elif expected is None and data.get("grader"):
+        data["expected"] = []
+        data.setdefault("match", "text")
+    for name in ("expected", "choices"):
+        if name in data:
+            data[name] = _as_text(data[name])
+
+
+def _settle_match(data: dict[str, Any]) -> None:
+    from simplebench.kinds.answer.matching import default_match
+
+    expected, choices = data.get("expected"), data.get("choices", [])
+    if expected is None:
+        raise ValueError("'expected' (or 'answer') is missing or empty")
+    answers = expected if isinstance(expected, list) else [expected]
+    if not all(isinstance(answer, str) for answer in answers):
+        raise ValueError("'expected' is one value or a list of them; quote text that holds ': '")
+    if not isinstance(choices, list) or not all(isinstance(choice, str) for choice in choices):
+        raise ValueError("'choices' is a list of texts, such as [Copper, Mercury]")
+    if not data.get("match"):
+        data["match"] = default_match(expected, choices)
+
+
+def _review_answer(item: AnswerItem, match_is_given: bool, warn: Warn) -> None:
+    if item.match != "text":
+        return
+    for answer in item.right_answers:
+        # Generated answers can be long lists, which are meant to be matched exactly.
+        if len(answer.split()) >= _SENTENCE_WORDS and item.level is None:
+            warn(
+                "sentence",
+                f"{quoted(answer)} is as long as a sentence, and a reply must match it word for "
+                "word. Shorten it, or use 'match: contains' with a key phrase.",
+            )
+        elif not match_is_given and _DECIMAL_COMMA.fullmatch(answer):
+            warn("comma", f"{quoted(answer)} is compared as text. Write a decimal with a point.")

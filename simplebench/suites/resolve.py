@@ -1,0 +1,230 @@
+"""Opens whatever `--suite` names."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
+from itertools import chain, islice
+from pathlib import Path
+
+from simplebench.errors import SimplebenchError, did_you_mean
+from simplebench.kinds.plugins import families_in, user_families
+from simplebench.kinds.registry import built_in_families
+from simplebench.records.items import Item
+from simplebench.records.items.base import MAX_LEVEL
+from simplebench.suites.drawing import ALL_LEVELS, Drawing
+from simplebench.suites.families import Generator, find_generator, user_generator
+from simplebench.suites.files.source import fault_at, quoted
+from simplebench.suites.mixing import Supply, mixed
+from simplebench.suites.notices import Notices
+from simplebench.suites.packs.pack import pack_items, read_rows
+from simplebench.suites.suite_file import (
+    Part,
+    SuiteFile,
+    built_in_suites,
+    is_suite_file,
+    parse_suite_file,
+)
+
+ITEMS_OF_A_FAMILY = 20
+# For each prefix, the module that reads the set and its options.
+PUBLIC_SETS: dict[str, tuple[str, dict[str, bool]]] = {
+    "gsm8k": ("gsm8k", {}),
+    "ifeval": ("ifeval", {}),
+    "ifeval-loose": ("ifeval", {"loose": True}),
+    "humaneval": ("humaneval", {}),
+    "bfcl": ("bfcl", {}),
+}
+_MAX_INCLUDE_DEPTH = 20
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    # Opens the suite again from any working folder.
+    source: str
+    # Read once, lazily. A bad row raises SimplebenchError when it is reached.
+    items: Iterator[Item]
+    # Whole once `items` is drained.
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class _Found:
+    name: str
+    source: str
+    # Generated or mixed items come with their number; a file's are only known by reading it.
+    content: Supply | Iterator[Item]
+
+
+def open_suite(
+    source: str, *, seed: int = 0, level: int | None = None, count: int | None = None
+) -> Suite:
+    if level is not None and level not in ALL_LEVELS:
+        raise SimplebenchError(f"--level is from 1 to {MAX_LEVEL}, not {level}.")
+    if count is not None and count < 1:
+        raise SimplebenchError(f"--items is at least 1, not {count}.")
+    notices = Notices()
+    found = _Finder(Drawing(seed, level, notices)).find(source)
+    return Suite(found.name, found.source, _taken(found, count, notices), notices.lines)
+
+
+def default_size(source: str) -> int:
+    """How many items a suite has without `--items`, found without generating any."""
+    content = _Finder(Drawing(0, None, Notices())).find(source).content
+    return content.size if isinstance(content, Supply) else sum(1 for _ in content)
+
+
+def _taken(found: _Found, count: int | None, notices: Notices) -> Iterator[Item]:
+    items: Iterator[Item]
+    if isinstance(found.content, Supply):
+        count = count or found.content.size
+        items = islice(chain.from_iterable(found.content.groups), count)
+    else:
+        items = found.content
+    available = 0
+    # A file is read to its end, so that a bad row is reported whatever the count.
+    for available, item in enumerate(items, 1):
+        if count is None or available <= count:
+            yield item
+    if count and available < count:
+        notices.add("short", f"{found.name} has only {available:,} of the {count:,} items wanted.")
+
+
+@dataclass
+class _Finder:
+    drawing: Drawing
+    # The suite files that are being read, outermost first, and all that they have included.
+    within: list[Path] = field(default_factory=list)
+    included: set[Path] = field(default_factory=set)
+
+    def find(self, source: str) -> _Found:
+        if source not in user_families() and (path := built_in_suites().get(source)):
+            return _Found(source, source, self._file(path))
+        prefix, _, rest = source.partition(":")
+        if prefix in PUBLIC_SETS and source not in user_families():
+            return self._public_set(prefix, rest)
+        # No family's name has a dot, and looking for one imports them all.
+        if "." not in source and (generator := find_generator(source, self.drawing.notices)):
+            return _Found(generator.name, generator.name, self._families([generator]))
+        path = self._path(source)
+        if not os.path.isfile(path):
+            raise _not_found(source, path)
+        content = self._python_file(path) if path.suffix.lower() == ".py" else self._file(path)
+        return _Found(path.stem, str(path), content)
+
+    def _path(self, text: str) -> Path:
+        folder = self.within[-1].parent if self.within else ""
+        return Path(os.path.abspath(os.path.join(folder, os.path.expanduser(text))))
+
+    def _families(self, generators: list[Generator]) -> Supply:
+        groups = self.drawing.groups(generators, ALL_LEVELS)
+        return Supply(ITEMS_OF_A_FAMILY * len(generators), groups)
+
+    def _python_file(self, path: Path) -> Supply:
+        if self.within:
+            raise SimplebenchError(
+                f"A suite file never runs code. Pass --plugin {path}, and list its 'families'."
+            )
+        families = families_in(path)
+        if not families:
+            raise SimplebenchError(
+                f"{path} has no function marked @simplebench.family. "
+                "A file of graders goes with --plugin."
+            )
+        return self._families([user_generator(one, self.drawing.notices) for one in families])
+
+    def _public_set(self, prefix: str, location: str) -> _Found:
+        if not location:
+            raise SimplebenchError(f"Give the path of your copy of the set: {prefix}:PATH.")
+        path = self._path(location)
+        if not os.path.exists(path):
+            raise _no_file(path)
+        module, options = PUBLIC_SETS[prefix]
+        read: Callable[..., Iterator[Item]]
+        read = import_module(f"simplebench.suites.public.{module}").read
+        return _Found(prefix, f"{prefix}:{path}", self._at_level(path, read(path, **options)))
+
+    def _file(self, path: Path) -> Supply | Iterator[Item]:
+        if path in self.included or len(self.within) > _MAX_INCLUDE_DEPTH:
+            raise SimplebenchError(f"{path} is included twice, in itself or too deep.")
+        self.included.add(path)
+        rows = read_rows(path, self.drawing.notices)
+        head = list(islice(rows, 2))
+        if len(head) == 1 and is_suite_file(head[0][1]):
+            return self._suite_file(path, parse_suite_file(path, head[0][1]))
+        return self._at_level(path, pack_items(path, chain(head, rows), self.drawing.notices))
+
+    def _suite_file(self, path: Path, suite: SuiteFile) -> Supply:
+        self.within.append(path)
+        supplies = []
+        for line, part in suite.parts:
+            try:
+                supplies.append(self._included(part) if part.include else self._generated(part))
+            except SimplebenchError as error:
+                raise fault_at(path, line, error) from None
+        self.within.pop()
+        return mixed(supplies)
+
+    def _generated(self, part: Part) -> Supply:
+        generators = []
+        for name in part.families:
+            generator = find_generator(name, self.drawing.notices)
+            if generator is None:
+                hint = did_you_mean(name, _family_names()) or " For your own, pass --plugin FILE."
+                raise SimplebenchError(f"unknown family {quoted(name)}.{hint}")
+            generators.append(generator)
+        size = part.items or len(part.levels) * sum(one.group_size for one in generators)
+        return Supply(size, self.drawing.groups(generators, part.levels))
+
+    def _included(self, part: Part) -> Supply:
+        assert part.include
+        content = self.find(part.include).content
+        if isinstance(content, Supply):
+            return Supply(part.items or content.size, content.groups)
+        # Packs number their rows alike, so the ids are told apart by where they came from.
+        groups = [[item.model_copy(update={"id": f"{part.include}:{item.id}"})] for item in content]
+        return Supply(min(part.items or len(groups), len(groups)), iter(groups))
+
+    def _at_level(self, path: Path, items: Iterator[Item]) -> Iterator[Item]:
+        level = self.drawing.level
+        kept = other = unlevelled = 0
+        for item in items:
+            if level is None or item.level in (level, None):
+                kept += 1
+                unlevelled += item.level is None
+                yield item
+            else:
+                other += 1
+        if not kept:
+            raise SimplebenchError(f"{path} has no items{f' at level {level}' if other else ''}.")
+        warn = partial(self.drawing.notices.add, "level")
+        if other:
+            warn(f"{path}: --level {level} leaves out {other:,} of its items.")
+        if level and unlevelled:
+            warn(f"{path}: --level does not apply to items without a level; {unlevelled:,} kept.")
+
+
+def _family_names() -> list[str]:
+    return [*built_in_families(), *user_families()]
+
+
+def _not_found(source: str, path: Path) -> SimplebenchError:
+    if source and os.path.isdir(path):
+        return SimplebenchError(f"{path} is a folder. Name a suite file or a pack in it.")
+    name, colon, _ = source.partition(":")
+    hint = did_you_mean(name.lower(), [*built_in_suites(), *_family_names(), *PUBLIC_SETS])
+    if (path.suffix or Path(source).name != source) and not (colon and hint):
+        return _no_file(path)
+    return SimplebenchError(
+        f"Unknown suite {quoted(source)}.{hint} 'simplebench list' shows suites and families."
+    )
+
+
+def _no_file(path: Path) -> SimplebenchError:
+    try:
+        neighbours = os.listdir(path.parent)
+    except (OSError, ValueError):
+        neighbours = []
+    return SimplebenchError(f"There is no file {path}.{did_you_mean(path.name, neighbours)}")
