@@ -1,0 +1,67 @@
+"""Sorts runs into their sequences and models, and gives each its analysis."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from simplebench.analysis.curves.concurrency import Concurrency, concurrency
+from simplebench.analysis.curves.context import Context, context
+from simplebench.analysis.curves.levels import Levels, levels
+from simplebench.analysis.curves.requests import step_of
+from simplebench.analysis.curves.stability import Stability, stability
+from simplebench.analysis.curves.warmup import Warmup, warmup
+from simplebench.analysis.identity import distinct_names
+from simplebench.records.artifact import Artifact
+from simplebench.records.base import Record
+from simplebench.records.runs import CurveKind, RunInfo
+from simplebench.records.summary import Summary
+
+Figures = Warmup | Context | Concurrency | Stability | Levels
+
+_ANALYSES: dict[CurveKind, Callable[[Sequence[Artifact]], Figures]] = {
+    "warmup": warmup,
+    "context": context,
+    "concurrency": concurrency,
+    "stability": stability,
+    "levels": levels,
+}
+
+
+class Line(Record):
+    """One model's way through a sequence."""
+
+    name: str
+    steps: list[tuple[RunInfo, Summary]]
+    figures: Figures | None
+
+
+class Curve(Record):
+    sequence: str
+    kind: CurveKind | None
+    lines: list[Line]
+
+
+def curves(runs: Iterable[Artifact]) -> list[Curve]:
+    found: dict[tuple[str, CurveKind | None], dict[str, dict[int, Artifact]]]
+    found = defaultdict(lambda: defaultdict(dict))
+    # A step that was repeated or graded again replaces the earlier one.
+    for run in sorted(runs, key=lambda run: (run.run.started_at, bool(run.run.regraded_from))):
+        if step := run.run.sequence:
+            steps = found[step.name, step.curve][step.id or run.run.label]
+            if step.curve == "warmup" and step.index == 0:
+                steps.clear()
+            steps[step.index] = run
+    return [_curve(name, kind, models.values()) for (name, kind), models in found.items()]
+
+
+def _curve(name: str, kind: CurveKind | None, models: Iterable[dict[int, Artifact]]) -> Curve:
+    series = [sorted(steps.values(), key=lambda run: step_of(run).index) for steps in models]
+    firsts = [runs[0].run.model_copy(update={"sequence": None}) for runs in series]
+    lines = [
+        Line(
+            name=label,
+            steps=[(run.run, run.summary) for run in runs],
+            figures=_ANALYSES[kind](runs) if kind else None,
+        )
+        for label, runs in zip(distinct_names(firsts), series, strict=True)
+    ]
+    return Curve(sequence=name, kind=kind, lines=lines)

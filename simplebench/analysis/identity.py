@@ -1,0 +1,63 @@
+"""Which run a figure belongs to, and whether that run is whole."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import UTC
+
+from pydantic import AwareDatetime
+
+from simplebench.records.artifact import Artifact
+from simplebench.records.base import Record
+from simplebench.records.runs import RunInfo
+
+_TELL_APART: tuple[Callable[[RunInfo], str | None], ...] = (
+    lambda run: run.tag,
+    lambda run: run.sequence.step if run.sequence else None,
+    lambda run: "+".join(run.suites),
+    lambda run: f"{run.started_at.astimezone(UTC):%Y-%m-%d}",
+    lambda run: f"{run.started_at.astimezone(UTC):%H:%M:%S}",
+)
+
+
+class RunRef(Record):
+    id: str
+    name: str  # the label, with what tells it from the runs beside it
+    model: str
+    tag: str | None
+    started_at: AwareDatetime
+
+
+def refer_to(runs: Sequence[RunInfo]) -> list[RunRef]:
+    return [
+        RunRef(id=run.id, name=name, model=run.model, tag=run.tag, started_at=run.started_at)
+        for run, name in zip(runs, distinct_names(runs), strict=True)
+    ]
+
+
+def distinct_names(runs: Sequence[RunInfo]) -> list[str]:
+    """Each run's label, with no more added than makes it unique."""
+    names = [run.label for run in runs]
+    for detail_of in _TELL_APART:
+        details = [detail_of(run) for run in runs]
+        variants = Counter(name for name, _ in set(zip(names, details, strict=True)))
+        names = [
+            f"{name} {detail}" if detail and variants[name] > 1 else name
+            for name, detail in zip(names, details, strict=True)
+        ]
+    uses = Counter(names)
+    return [f"{name} #{n}" if uses[name] > 1 else name for n, name in enumerate(names, 1)]
+
+
+def why_incomplete(artifact: Artifact) -> str | None:
+    """A clause that follows the run's name and says what to do; None for a whole run."""
+    run, errors = artifact.run, artifact.summary.counts.get("error", 0)
+    if run.settings.shard and run.settings.shard.of > 1:
+        shard = run.settings.shard
+        return f"is only shard {shard.number} of {shard.of}; join them with `simplebench merge`"
+    if errors:
+        cause = f" ({errors:,} of {len(artifact.results):,} results ended in an error)"
+    elif run.status != "complete":
+        cause = f" ({run.stop_reason.rstrip('.')})" if run.stop_reason else ""
+    else:
+        return None
+    return f"is incomplete{cause}; finish it with `simplebench resume`"

@@ -1,0 +1,69 @@
+"""Figures that only one kind of item has, tallied from the details of scored results."""
+
+from collections import Counter
+
+from simplebench.records.results import Result
+from simplebench.records.summary import CodingSummary, IFEvalSummary
+
+# In tenths, so that the sum is exact. A pass that was not played in turns has no grade.
+_WEIGHTS = {"STRONG": 10, "MODERATE": 7, "WEAK": 4}
+_UNGRADED_PASS = 10
+
+
+class CodingTally:
+    def __init__(self) -> None:
+        self._grades = dict.fromkeys(_WEIGHTS, 0)
+        self._results = self._tenths = self._edited = self._verified = 0
+        self._played_in_turns = False
+
+    def add(self, result: Result) -> None:
+        details = result.details
+        self._results += 1
+        if result.outcome == "pass":
+            grade = details.get("efficiency") or ""
+            self._tenths += _WEIGHTS.get(grade, _UNGRADED_PASS)
+            if grade in _WEIGHTS:
+                self._grades[grade] += 1
+                self._played_in_turns = True
+        self._played_in_turns |= "verified_after_edit" in details
+        # A model that edits in one reply, without tools, has no tests to run.
+        if "verified_after_edit" in details and details.get("tool_calls") != 0:
+            self._edited += bool(details.get("edited") or details["verified_after_edit"])
+            self._verified += bool(details["verified_after_edit"])
+
+    def summary(self) -> CodingSummary | None:
+        if not self._played_in_turns:
+            return None
+        return CodingSummary(
+            efficiency=self._tenths / (10 * self._results),
+            grades=self._grades,
+            edited=self._edited,
+            verified_after_edit=self._verified,
+        )
+
+
+class IFEvalTally:
+    def __init__(self) -> None:
+        self._sums: Counter[str] = Counter()
+
+    def add(self, result: Result) -> None:
+        if not (result.details.get("strict") and result.details.get("loose")):
+            return
+        self._sums["prompts"] += 1
+        self._sums["instructions"] += len(result.details["strict"])
+        for mode in ("strict", "loose"):
+            self._sums[f"prompt_{mode}"] += all(result.details[mode])
+            self._sums[f"instruction_{mode}"] += sum(result.details[mode])
+
+    def summary(self) -> IFEvalSummary | None:
+        prompts, instructions = self._sums["prompts"], self._sums["instructions"]
+        if not prompts:
+            return None
+        return IFEvalSummary(
+            prompts=prompts,
+            instructions=instructions,
+            prompt_strict=self._sums["prompt_strict"] / prompts,
+            instruction_strict=self._sums["instruction_strict"] / instructions,
+            prompt_loose=self._sums["prompt_loose"] / prompts,
+            instruction_loose=self._sums["instruction_loose"] / instructions,
+        )

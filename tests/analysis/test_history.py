@@ -1,0 +1,56 @@
+import pytest
+
+from simplebench.analysis.history import history
+from simplebench.records.runs import Environment, SequenceStep, ServerInfo
+from simplebench.records.settings import Settings
+from tests.support.artifacts import make_run
+
+
+def test_changes_are_marked_in_order_of_time_and_across_an_outage():
+    old, new = ServerInfo(digest="old"), ServerInfo(digest="new")
+    runs = [
+        make_run("pp", day=0, server=old),
+        make_run("e", day=1),
+        make_run("pp", day=2, server=old, environment=Environment(hostname="runner-2")),
+        make_run("pp", day=3, server=new),
+        make_run("pp", day=4, server=new, seed=1),
+    ]
+    (line,) = history(iter([*runs[::-1], runs[0]])).lines
+    marks = [[change.aspect for change in point.changes] for point in line.points]
+    assert marks == [[], [], [], ["model"], ["items"]]
+    assert [point.complete for point in line.points] == [True, False, True, True, True]
+
+
+def test_unlike_runs_are_not_joined():
+    others = [
+        {},
+        {"label": "other"},
+        {"suites": ["agent"]},
+        {"settings": Settings(level=9)},
+        {"sequence": SequenceStep(name="warm-up", step="again", index=0)},
+        {"sequence": SequenceStep(name="warm-up", step="again", index=1)},
+    ]
+    assert len(history(make_run("p", day=n, **run) for n, run in enumerate(others)).lines) == 6
+
+
+@pytest.mark.parametrize(
+    ("latest", "trend", "words"),
+    [
+        ("f" * 30, "fell", "fell for model"),
+        ("p" * 30, "rose", "rose for model"),
+        ("fp" * 15, "steady", "no large change"),
+        ("f" * 29, "other items", "other items"),
+        ("e" * 30, "incomplete", "incomplete"),
+    ],
+)
+def test_the_latest_run_leads(latest, trend, words):
+    found = history([make_run("pf" * 15), make_run(latest, day=1)])
+    assert found.lines[0].trend == trend
+    assert words in found.sentence
+
+
+def test_a_step_that_measures_only_speed_has_no_score():
+    step = SequenceStep(name="warmup", step="warm", speed_only=True)
+    nights = [make_run("p" * 20, day=0, sequence=step), make_run("t" * 20, day=1, sequence=step)]
+    (line,) = history(nights).lines
+    assert (line.trend, [point.score for point in line.points]) == ("steady", [None, None])
