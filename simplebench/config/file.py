@@ -1,0 +1,145 @@
+"""`simplebench.toml`, with defaults and named models, and `opl-simplebench.json`."""
+
+import json
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+from pydantic.alias_generators import to_camel, to_snake
+
+from simplebench.config.options import ModelOptions, Options, OptionsT, RunOptions, beside_file
+from simplebench.errors import SimplebenchError, did_you_mean
+from simplebench.records.settings import Price
+
+CONFIG_NAME = "simplebench.toml"
+
+SearchProvider = Literal["ddgs", "searxng"]
+
+
+class _Services(Options):
+    """Servers other than the model's."""
+
+    llama_server_url: str | None = None
+    llamagputop_url: str | None = None
+    research_search_provider: SearchProvider | None = None
+    research_search_url: str | None = None
+    research_max_results: int | None = Field(default=None, ge=1)
+
+
+class NamedModel(ModelOptions):
+    model: str
+    api_key_env: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    region: str | None = None
+    profile: str | None = None
+    price: Price | None = None
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _names_a_variable(cls, name: str) -> str:
+        if name and not name.isidentifier():
+            raise ValueError("give the name of an environment variable, not the key itself")
+        return name
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path | None = None
+    defaults: RunOptions = field(default_factory=RunOptions)
+    models: dict[str, NamedModel] = field(default_factory=dict)
+    llama_server_url: str | None = field(default=None, repr=False)
+    llamagputop_url: str | None = field(default=None, repr=False)
+    research_search_provider: SearchProvider | None = None
+    research_search_url: str | None = field(default=None, repr=False)
+    research_max_results: int | None = None
+    # `runSequence` as written. It is checked when a sequence is asked for.
+    run_sequence: Any = field(default=None, repr=False)
+
+    def with_defaults(self, options: RunOptions) -> RunOptions:
+        """The options of the whole command. Those of each model are settled in `targets`."""
+        return RunOptions.model_construct(**self.defaults.given() | options.given())
+
+
+def load_config(path: Path | None) -> Config:
+    """The given file, else the working folder's if it has one."""
+    if path is None:
+        if not Path(CONFIG_NAME).is_file():
+            return Config()
+        path = Path(CONFIG_NAME)
+    if path.suffix.lower() == ".json":
+        return _opl_config(path)
+    try:
+        data = tomllib.loads(read_text(path, "--config"))
+    except tomllib.TOMLDecodeError as error:
+        raise SimplebenchError(f"{path} is not valid TOML: {error}.") from None
+    models = _table(path, "models", data.pop("models", {}))
+    defaults = _table(path, "defaults", data.pop("defaults", {}))
+    options = {key.replace("-", "_"): value for key, value in (data | defaults).items()}
+    services = {key: options.pop(key) for key in _Services.model_fields if key in options}
+    return Config(
+        path.resolve(),
+        _section(RunOptions, path, "", options),
+        {
+            name: _section(NamedModel, path, f"models.{name}.", _model_table(path, name, table))
+            for name, table in models.items()
+        },
+        **_Services.parse(services, lambda name: f"{path}: {name}").given(),
+    )
+
+
+def _opl_config(path: Path) -> Config:
+    def without_comments(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {key: value for key, value in pairs if not key.startswith("_")}
+
+    try:
+        data = json.loads(read_text(path, "--config"), object_pairs_hook=without_comments)
+    except (ValueError, RecursionError) as error:
+        raise SimplebenchError(f"{path} is not valid JSON: {error}.") from None
+    if not isinstance(data, dict):
+        raise SimplebenchError(f"{path} must hold one JSON object, as opl-simplebench.json does.")
+    known = [*map(to_camel, _Services.model_fields), "runSequence"]
+    for key in data:
+        if key not in known:
+            raise SimplebenchError(f"{path}: unknown key '{key}'.{did_you_mean(key, known)}")
+    run_sequence = data.pop("runSequence", None)
+    services = {to_snake(key): value for key, value in data.items() if value != ""}
+    checked = _Services.parse(services, lambda name: f"{path}: {to_camel(name)}")
+    return Config(path.resolve(), run_sequence=run_sequence, **checked.given())
+
+
+def read_text(path: Path, purpose: str) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise SimplebenchError(
+            f"Cannot read {path}: {error.strerror}. {purpose} takes the path of a file."
+        ) from None
+    except UnicodeDecodeError:
+        raise SimplebenchError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _table(path: Path, name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise SimplebenchError(f"{path}: '{name}' must be a table, written as [{name}].")
+    return value
+
+
+def _model_table(path: Path, name: str, value: Any) -> dict[str, Any]:
+    table = _table(path, f"models.{name}", value)
+    if "model" not in table:
+        raise SimplebenchError(
+            f'{path}: [models.{name}] needs a line such as model = "ollama/qwen3:8b". '
+            'A name with a dot goes in quotes: [models."qwen2.5"].'
+        )
+    if "api_key" in table:
+        raise SimplebenchError(
+            f"{path}: [models.{name}] cannot hold a key. Put it in an environment variable, "
+            'and write api_key_env = "THAT_VARIABLE".'
+        )
+    return table
+
+
+def _section(shape: type[OptionsT], path: Path, prefix: str, table: dict[str, Any]) -> OptionsT:
+    return beside_file(shape.parse(table, lambda name: f"{path}: {prefix}{name}"), path)

@@ -1,0 +1,110 @@
+"""Turns the names of models into what is asked, where and with which settings."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from simplebench.config.file import Config, NamedModel, read_text
+from simplebench.config.options import RunOptions
+from simplebench.errors import SimplebenchError
+from simplebench.providers.base import ModelSpec
+from simplebench.providers.registry import DEFAULT_MODEL, PROVIDERS, parse_model
+from simplebench.records.runs import RunInfo
+from simplebench.records.settings import Settings
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str
+    spec: ModelSpec
+    # The config that names this model, if one does.
+    config: Path | None = None
+    llama_server_url: str | None = field(default=None, repr=False)
+    llamagputop_url: str | None = field(default=None, repr=False)
+
+
+def resolve_targets(options: RunOptions, config: Config) -> list[Target]:
+    """`options` as the user gave them: they outrank a named model's, which outrank the defaults."""
+    names = options.model or config.defaults.model or [DEFAULT_MODEL]
+    targets = [_target(name, options, config) for name in names]
+    labels = [target.label for target in targets]
+    if repeated := next((label for label in labels if labels.count(label) > 1), None):
+        raise SimplebenchError(
+            f"--model {repeated} is given twice. To repeat a model use --trials; to try it with "
+            "two settings, name each under [models.NAME] in simplebench.toml."
+        )
+    redirected = [t for t in targets if options.base_url or (t.spec.base_url and not t.config)]
+    if len(providers := sorted({target.spec.provider for target in redirected})) > 1:
+        raise SimplebenchError(
+            f"--base-url is one address, but the models use {' and '.join(providers)}. "
+            "Give each its own base_url under [models.NAME] in simplebench.toml."
+        )
+    return targets
+
+
+def server_of(name: str | None, base_url: str | None, config: Config) -> ModelSpec:
+    """The server behind a provider's name, a model's or a named model's. Default: Ollama."""
+    name = (name or "ollama").rstrip("/")
+    if name in PROVIDERS and name not in config.models:
+        return ModelSpec(name, "", base_url=base_url or config.defaults.base_url)
+    return _target(name, RunOptions.parse({"base_url": base_url}), config).spec
+
+
+def target_of_run(run: RunInfo, config: Config, base_url: str | None) -> Target:
+    """The model of a saved run. Keys and headers, which no run holds, come from the config."""
+    named = None
+    if run.config:
+        named = config.models.get(run.label)
+        if named is None or "/".join(parse_model(named.model)) != run.model:
+            raise SimplebenchError(
+                f"The run used [models.{run.label}] with model {run.model}, which "
+                f"{config.path} no longer has. Put it back, or give the right file with --config."
+            )
+    if base_url is None and not (named and _has_credentials(named)):
+        base_url = run.base_url
+    return _build(run.label if named else run.model, named, run.settings, base_url, config)
+
+
+def _target(name: str, options: RunOptions, config: Config) -> Target:
+    named = config.models.get(name)
+    values: dict[str, Any] = {}
+    provider_options: dict[str, Any] = {}
+    for layer in (config.defaults, named, options):
+        if layer is not None:
+            values |= layer.given()
+            provider_options |= layer.option
+    values["options"] = provider_options
+    if system := values.get("system"):
+        values["system"] = read_text(system, "--system").strip()
+    settings = Settings(**{key: values[key] for key in values.keys() & Settings.model_fields})
+    base_url = options.base_url if named else values.get("base_url")
+    return _build(name, named, settings, base_url, config)
+
+
+def _build(
+    name: str, named: NamedModel | None, settings: Settings, base_url: str | None, config: Config
+) -> Target:
+    probes = config.llama_server_url, config.llamagputop_url
+    if named is None:
+        spec = ModelSpec(*parse_model(name), settings, base_url)
+        return Target(spec.model, spec, None, *probes)
+    if base_url and base_url != named.base_url and _has_credentials(named):
+        raise SimplebenchError(
+            f"--base-url would send the credentials of [models.{name}] to another address. "
+            f"Change base_url in {config.path} instead."
+        )
+    spec = ModelSpec(
+        *parse_model(named.model),
+        settings,
+        base_url or named.base_url,
+        named.api_key_env,
+        named.headers,
+        named.region,
+        named.profile,
+    )
+    return Target(name, spec, config.path, *probes)
+
+
+def _has_credentials(named: NamedModel) -> bool:
+    in_address = any(mark in (named.base_url or "") for mark in "@?")
+    return bool(named.api_key_env or named.headers or named.profile or in_address)
