@@ -1,0 +1,1 @@
+"""Items times a model gives results: scheduling, retries, sequences and duels."""

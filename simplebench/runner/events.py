@@ -1,0 +1,90 @@
+"""What the runner tells whoever watches it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from simplebench.analysis.comparison import Comparison
+from simplebench.analysis.loading import load_artifact
+from simplebench.analysis.summary import Tally
+from simplebench.records.artifact import Artifact
+from simplebench.records.results import Result
+from simplebench.records.runs import RunInfo
+from simplebench.records.summary import Summary
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What `--baseline` and `--fail-under` made of a run."""
+
+    exit_status: int = 0
+    # Why a gate did not pass, where the comparison does not say.
+    messages: tuple[str, ...] = ()
+    comparison: Comparison | None = None
+    baseline: Artifact | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    """A run that has ended. Its results are in `folder`, or else in `artifact`."""
+
+    info: RunInfo
+    summary: Summary
+    folder: Path | None
+    artifact: Artifact | None = field(default=None, repr=False)
+    verdict: Verdict = field(default_factory=Verdict)
+
+    def whole(self) -> Artifact:
+        return self.artifact or load_artifact(self.folder or Path())
+
+    @property
+    def exit_status(self) -> int:
+        return self.verdict.exit_status if self.info.status == "complete" else 3
+
+
+class Observer:
+    """Ignores everything. `result` is called while streams are timed, so it must be quick."""
+
+    def warning(self, text: str) -> None: ...
+
+    def status(self, text: str) -> None:
+        """Work that comes before or between the items, such as loading a model."""
+
+    def run_started(self, run: RunInfo, folder: Path | None, done: int) -> None: ...
+
+    def result(self, run: RunInfo, result: Result, tally: Tally) -> None: ...
+
+    def run_finished(self, saved: SavedRun) -> None: ...
+
+    def run_abandoned(self, run: RunInfo, folder: Path | None) -> None:
+        """The run was broken off. `folder` is given where it can be resumed."""
+
+
+class Observers(Observer):
+    """Tells each in turn."""
+
+    def __init__(self, *observers: Observer) -> None:
+        self._all = observers
+
+    def warning(self, text: str) -> None:
+        for observer in self._all:
+            observer.warning(text)
+
+    def status(self, text: str) -> None:
+        for observer in self._all:
+            observer.status(text)
+
+    def run_started(self, run: RunInfo, folder: Path | None, done: int) -> None:
+        for observer in self._all:
+            observer.run_started(run, folder, done)
+
+    def result(self, run: RunInfo, result: Result, tally: Tally) -> None:
+        for observer in self._all:
+            observer.result(run, result, tally)
+
+    def run_finished(self, saved: SavedRun) -> None:
+        for observer in self._all:
+            observer.run_finished(saved)
+
+    def run_abandoned(self, run: RunInfo, folder: Path | None) -> None:
+        for observer in self._all:
+            observer.run_abandoned(run, folder)

@@ -1,0 +1,50 @@
+"""When the next request may go: back-off for one request, and slowing down for all."""
+
+import asyncio
+import random
+import time
+
+FIRST_WAIT_S = 0.5
+LONGEST_WAIT_S = 30.0
+# A server that asks for more than this is treated as down: the run stops, to be resumed.
+LONGEST_RETRY_AFTER_S = 300.0
+
+_FIRST_GAP_S, _WIDEST_GAP_S, _GAP_DECAY = 0.05, 10.0, 0.9
+
+
+def back_off(failures: int) -> float:
+    """Doubles with each failure. The jitter keeps parallel requests from returning together."""
+    return min(FIRST_WAIT_S * 2.0 ** min(failures - 1, 16), LONGEST_WAIT_S) * random.uniform(
+        1, 1.25
+    )
+
+
+class Pacer:
+    """After a 429, holds every request back, then spaces them out until the server is content."""
+
+    def __init__(self) -> None:
+        self._held_until = 0.0
+        self._next_turn = 0.0
+        self._gap = 0.0
+        # Times that the server has refused since it last answered.
+        self.refusals = 0
+
+    async def wait(self) -> None:
+        while (delay := max(self._held_until, self._next_turn) - time.monotonic()) > 0:
+            await asyncio.sleep(delay)
+        self._next_turn = time.monotonic() + self._gap
+
+    def slow_down(self, seconds: float) -> None:
+        now = time.monotonic()
+        # Requests that were in flight together report one limit, not several.
+        if now >= self._held_until:
+            self._gap = min(max(self._gap * 2, _FIRST_GAP_S), _WIDEST_GAP_S)
+            self.refusals += 1
+        self._held_until = max(self._held_until, now + seconds)
+
+    def release(self) -> None:
+        self._held_until = self._next_turn = self._gap = 0.0
+
+    def speed_up(self) -> None:
+        self.refusals = 0
+        self._gap = self._gap * _GAP_DECAY if self._gap > 0.001 else 0.0

@@ -1,0 +1,134 @@
+"""The items of a run, drawn and checked before the first request."""
+
+import hashlib
+import io
+import json
+import tempfile
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import IO, Self
+
+from simplebench.errors import IncompleteError, SimplebenchError
+from simplebench.records.base import Kind
+from simplebench.records.items import Item
+from simplebench.records.runs import SuiteSource
+from simplebench.records.settings import Shard
+from simplebench.suites.resolve import Suite
+
+_HASH_LENGTH = 64
+_IN_MEMORY_BYTES = 2_000_000
+
+
+@dataclass(frozen=True)
+class PlannedItem:
+    suite: str
+    hash: str
+    item: Item
+    json: bytes
+
+
+class Plan:
+    """Keeps the items in a temporary file, so that memory does not grow with their number.
+
+    No item is generated while a stream is timed, and a pack that changes later changes no run.
+    """
+
+    def __init__(
+        self, suites: Iterable[Suite], shard: Shard | None = None, *, on_disk: bool = True
+    ) -> None:
+        self.sources: list[SuiteSource] = []
+        self.kinds: set[Kind] = set()
+        self.warnings: list[str] = []
+        self._shard = shard
+        self._drawn = 0
+        self._offsets = array("q")
+        self._suite_numbers = array("H")
+        # Reading an item as its own class builds no validator for the kinds that are not run.
+        self._classes: list[type[Item]] = []
+        self._file: IO[bytes] = io.BytesIO()
+        if on_disk:
+            self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+        try:
+            for suite in suites:
+                self._add(suite)
+        except BaseException:
+            self._file.close()
+            raise
+
+    def _add(self, suite: Suite) -> None:
+        name = self._unused_name(suite)
+        fingerprint = hashlib.sha256()
+        before = self._drawn
+        for item in suite.items:
+            item_hash = item.content_hash()
+            fingerprint.update(_fingerprint_line(item.id, item_hash))
+            if self._shard is None or self._drawn % self._shard.of == self._shard.number - 1:
+                self._keep(item, item_hash)
+            self._drawn += 1
+        if self._drawn == before:
+            raise SimplebenchError(f"The suite {name} has no items. Add some, or choose another.")
+        self.warnings += suite.warnings
+        self.sources.append(
+            SuiteSource(
+                name=name,
+                source=suite.source,
+                items=self._drawn - before,
+                fingerprint=fingerprint.hexdigest(),
+            )
+        )
+
+    def _unused_name(self, suite: Suite) -> str:
+        if any((s.name, s.source) == (suite.name, suite.source) for s in self.sources):
+            raise SimplebenchError(
+                f"The suite {suite.name} is given twice. To repeat its items, use --trials."
+            )
+        taken = {source.name for source in self.sources}
+        names = (suite.name, *(f"{suite.name}-{number}" for number in range(2, len(taken) + 2)))
+        return next(name for name in names if name not in taken)
+
+    def _keep(self, item: Item, item_hash: str) -> None:
+        self.kinds.add(item.kind)
+        self._offsets.append(self._file.tell())
+        self._suite_numbers.append(len(self.sources))
+        self._classes.append(type(item))
+        try:
+            self._file.write(item_hash.encode() + item_json(item) + b"\n")
+        except OSError as error:
+            raise IncompleteError(
+                f"Cannot write to {tempfile.gettempdir()}: {error.strerror}. "
+                "Free some space there, or point TMPDIR elsewhere."
+            ) from None
+
+    def __len__(self) -> int:
+        return len(self._offsets)
+
+    def __getitem__(self, position: int) -> PlannedItem:
+        self._file.seek(self._offsets[position])
+        line = self._file.readline()
+        data = line[_HASH_LENGTH:-1]
+        suite = self.sources[self._suite_numbers[position]].name
+        item = self._classes[position].model_validate_json(data)
+        return PlannedItem(suite, line[:_HASH_LENGTH].decode(), item, data)
+
+    def __iter__(self) -> Iterator[PlannedItem]:
+        return (self[position] for position in range(len(self)))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+
+def item_json(item: Item) -> bytes:
+    return json.dumps(item.as_data(), ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def fingerprint_of(items: Iterable[PlannedItem]) -> str:
+    lines = (_fingerprint_line(planned.item.id, planned.hash) for planned in items)
+    return hashlib.sha256(b"".join(lines)).hexdigest()
+
+
+def _fingerprint_line(item_id: str, item_hash: str) -> bytes:
+    return f"{item_hash} {item_id}\n".encode()

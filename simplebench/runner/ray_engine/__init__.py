@@ -1,0 +1,1 @@
+"""`--engine ray`: shards are Ray tasks, whose results the driver records as one ordinary run."""

@@ -1,0 +1,1 @@
+"""`--sequence`: steps in turn on each model, each an ordinary run."""
