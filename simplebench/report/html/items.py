@@ -1,0 +1,138 @@
+"""The data behind the list of items.
+
+The page reads a small index when it opens. Each result is a line of JSON of its own, which is
+parsed only when it is shown or searched.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from markupsafe import Markup
+from pydantic_core import to_json
+
+from simplebench.analysis.pairing import by_item
+from simplebench.records.items import Item, ToolsItem
+from simplebench.records.results import Attempt, Result
+from simplebench.report.formats import count, duration, money, rate
+from simplebench.report.html.embedding import as_json
+from simplebench.report.html.facets import Facet, value_text
+from simplebench.report.lineup import Entry
+
+_ONE_LINE = 100
+_REQUEST_COLUMNS = (
+    *("Turn", "Ended", "First token", "Latency", "Tokens/s"),
+    *("In", "Out", "Cost", "Note"),
+)
+
+
+@dataclass(frozen=True)
+class ItemData:
+    index: Markup
+    records: Markup
+
+
+def item_data(
+    entries: Sequence[Entry], listed: Sequence[Entry], facets: Mapping[str, Facet], flipped: bool
+) -> ItemData:
+    """`listed` are the runs that the list shows at first; `flipped` starts it on their flips."""
+    rows: dict[tuple[str, int], dict[str, Any]] = {}
+    records: list[str] = []
+    for entry in entries:
+        for item_hash, item in by_item(entry.artifact.results).items():
+            # Items that differ only in id or metadata share a hash, and each keeps its row.
+            twins = defaultdict(list)
+            for result in item.results:
+                twins[result.suite, result.id].append(result)
+            for twin, trials in enumerate(twins.values()):
+                if (item_hash, twin) not in rows:
+                    positions = [facet.position_of(trials[0]) for facet in facets.values()]
+                    rows[item_hash, twin] = {"facets": positions, "runs": {}}
+                rows[item_hash, twin]["runs"][entry.number] = {
+                    "score": item.passes / item.trials if item.trials else None,
+                    "outcomes": [result.outcome for result in trials],
+                    "line": len(records),
+                }
+                content = entry.artifact.items.get(item_hash)
+                records += [as_json(_record(result, content)) for result in trials]
+    index = {
+        "runs": [{"name": e.name, "letter": e.letter, "colour": e.colour} for e in entries],
+        "listed": [entry.number for entry in listed],
+        "flipped": flipped,
+        "facets": [
+            {"name": f.name, "title": f.title, "values": list(map(value_text, f.positions))}
+            for f in facets.values()
+        ],
+        "requestColumns": _REQUEST_COLUMNS,
+        "items": list(rows.values()),
+    }
+    return ItemData(as_json(index), Markup("\n".join(records)))
+
+
+def _record(result: Result, item: Item | None) -> dict[str, Any]:
+    details = dict(result.details)
+    record = {
+        "id": result.id,
+        "suite": result.suite,
+        "family": result.family,
+        "level": result.level,
+        "trial": result.trial,
+        "reason": result.reason,
+        "expected": _text(result.expected),
+        "extracted": _text(result.extracted),
+        "diff": _text(details.pop("diff", None)),
+        "details": {name: _text(value) for name, value in details.items()},
+        "metadata": {name: _text(value) for name, value in result.metadata.items()},
+        "machine": result.machine,
+        "tools": _text(item.tools) if isinstance(item, ToolsItem) else None,
+        "messages": [
+            {
+                "role": message.role,
+                "content": message.content,
+                **message.model_dump(include={"reasoning", "finish", "raw", "tool_name"}),
+                "calls": [
+                    {"name": call.name, "raw": call.raw, "arguments": _each_text(call.arguments)}
+                    for call in message.tool_calls
+                ],
+            }
+            for message in result.messages
+        ],
+        "requests": [_request(attempt) for attempt in result.attempts],
+    }
+    return {name: value for name, value in record.items() if value not in (None, {})}
+
+
+def _request(attempt: Attempt) -> list[str]:
+    notes = [attempt.error, "prompt may be cached" * attempt.prompt_repeated]
+    return [
+        str(attempt.turn + 1),
+        "error" if attempt.status == "error" else attempt.finish_reason or "ok",
+        duration(attempt.ttft_ms),
+        duration(attempt.latency_ms),
+        rate(attempt.tokens_per_second),
+        count(attempt.usage.input_tokens),
+        count(attempt.usage.output_tokens),
+        money(attempt.cost_usd),
+        "; ".join(filter(None, [*notes, *attempt.route.values()])),
+    ]
+
+
+def _each_text(arguments: Mapping[str, Any] | None) -> list[tuple[str, str]] | None:
+    """Quotes stay on short strings, because `"3"` for `3` is a fault. A file is shown as one."""
+    if arguments is None:
+        return None
+    return [
+        (name, value if isinstance(value, str) and "\n" in value else _json(value))
+        for name, value in arguments.items()
+    ]
+
+
+def _text(value: object) -> str | None:
+    return value if value is None or isinstance(value, str) else _json(value)
+
+
+def _json(value: object) -> str:
+    # Written here, because a browser would round large integers and drop the point of 1.0.
+    text = to_json(value, fallback=str).decode()
+    return text if len(text) <= _ONE_LINE else to_json(value, indent=2, fallback=str).decode()

@@ -1,0 +1,144 @@
+"""The report's three pages: runs, a comparison, and a history."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from simplebench.analysis.comparison import Comparison
+from simplebench.analysis.history import History, Line
+from simplebench.analysis.verdicts import Difference
+from simplebench.records.artifact import Artifact
+from simplebench.report import charts, formats, history_terminal
+from simplebench.report import comparison_terminal as compared
+from simplebench.report.chart_style import Chart, colour, colours
+from simplebench.report.curves import CurveSection, curve_sections
+from simplebench.report.history_charts import Measure, over_time
+from simplebench.report.html import facts, matrices, profiles
+from simplebench.report.html.embedding import as_json, content_policy, plotly_script
+from simplebench.report.html.facets import facets_of
+from simplebench.report.html.items import item_data
+from simplebench.report.html.templating import FOLDER, render
+from simplebench.report.lineup import Entry, Lineup, line_up
+from simplebench.version import __version__
+
+_SCRIPTS = ("dom.js", "page.js", "exchange.js", "items.js")
+
+
+def render_runs(runs: Sequence[Artifact]) -> str:
+    lineup = line_up(runs)
+    curves = curve_sections(runs) if lineup.steps else []
+    current = [*lineup.rivals, *lineup.steps]
+    # Beside a lone model stands its run before, so that the list shows what flipped.
+    listed = lineup.entries[:2] if len(current) == 1 else current
+    shades = {entry.artifact.run.label: entry.colour for entry in reversed(lineup.rivals)}
+    return _page(
+        "runs.html",
+        lead=_lead(lineup, curves),
+        lineup=lineup,
+        curves=[(curve, [json.loads(f.to_json()) for f in curve.figures]) for curve in curves],
+        trends=_trends(lineup.history, shades),
+        **_about_runs(lineup.entries, current, listed),
+    )
+
+
+def render_comparison(base: Artifact, new: Artifact, comparison: Comparison) -> str:
+    entries = [
+        Entry(base, comparison.base.name, 0, colour(-1)),
+        Entry(new, comparison.new.name, 1, colour(0)),
+    ]
+    parts: dict[str, Difference] = {"all": comparison}
+    if len(comparison.kinds) > 1:
+        parts.update(comparison.kinds.items())
+    ends = [abs(end) for part in parts.values() for end in part.interval or ()]
+    return _page(
+        "comparison.html",
+        lead=comparison.sentence,
+        comparison=comparison,
+        parts=parts,
+        reach=1.1 * max([comparison.gate.margin, *ends]),
+        **_about_runs(entries, entries, entries, flipped=bool(comparison.flips)),
+    )
+
+
+def render_history(history: History) -> str:
+    shades = colours(line.label for line in history.lines)
+    return _page("history.html", lead=history.sentence, trends=_trends(history, shades))
+
+
+def _lead(lineup: Lineup, curves: Sequence[CurveSection]) -> str:
+    if curves:
+        return curves[0].sentence
+    if not lineup.contests:
+        steps = len(lineup.steps)
+        return f"{steps:,} step{'s' * (steps != 1)} of a sequence ran."
+    contest, *others = lineup.contests
+    sentence = contest.ranking.sentence
+    if others:
+        return f"On {contest.scope}: {sentence}"
+    lines = lineup.history.lines
+    if any(line.trend in ("fell", "rose", "incomplete") for line in lines):
+        return f"{sentence} {lineup.history.sentence}"
+    return sentence
+
+
+def _about_runs(
+    entries: Sequence[Entry],
+    current: Sequence[Entry],
+    listed: Sequence[Entry],
+    flipped: bool = False,
+) -> dict[str, Any]:
+    facets = facets_of(entries)
+    return {
+        "entries": entries,
+        "current": current,
+        "facets": facets,
+        "items": item_data(entries, listed, facets, flipped),
+    }
+
+
+def _trends(history: History, shades: Mapping[str, str]) -> list[dict[str, Any]]:
+    scopes: dict[str, list[Line]] = defaultdict(list)
+    for line in history.lines:
+        scopes[line.scope].append(line)
+    measures: tuple[Measure, ...] = ("score", "tokens_per_second", "ttft_ms", "cost_usd")
+    return [
+        {
+            "scope": scope,
+            "lines": lines,
+            "charts": [over_time(lines, measure, shades) for measure in measures],
+        }
+        for scope, lines in scopes.items()
+    ]
+
+
+def _page(template: str, lead: str, **values: object) -> str:
+    """The body comes first, because the head depends on whether it drew a chart."""
+    drawn: list[Chart] = []
+
+    def draw(chart: Chart) -> int:
+        drawn.append(chart)
+        return len(drawn) - 1
+
+    builders = {
+        "charts": charts,
+        "facts": facts,
+        "matrices": matrices,
+        "profiles": profiles,
+        "compared": compared,
+    }
+    body = render(template, lead=lead, draw=draw, dated=history_terminal, **builders, **values)
+    own = "\n".join((FOLDER / name).read_text("utf-8") for name in _SCRIPTS)
+    scripts = [own, plotly_script()] if drawn else [own]
+    return render(
+        "page.html",
+        title=formats.one_line(lead, 120),
+        body=Markup(body),
+        style=Markup((FOLDER / "report.css").read_text("utf-8")),
+        charts=as_json(drawn),
+        scripts=[Markup(script) for script in scripts],
+        policy=content_policy(scripts),
+        version=__version__,
+    )

@@ -1,0 +1,162 @@
+"""Sorts runs into rivals, earlier runs of the same model, and steps of a sequence."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from string import ascii_uppercase
+
+from simplebench.analysis.history import History, history
+from simplebench.analysis.identity import distinct_names
+from simplebench.analysis.ranking import Ranking, Standing, rank
+from simplebench.records.artifact import Artifact
+from simplebench.records.results import Result
+from simplebench.records.runs import RunInfo
+from simplebench.report.chart_style import colour, colours
+
+# Variants of one model are an experiment within this time, and nights beyond it.
+_ONE_SITTING = timedelta(hours=12)
+_TUNING = {
+    "concurrency",
+    "max_tokens",
+    "context",
+    "system",
+    "temperature",
+    "options",
+    "thinking",
+    "tool_mode",
+    "single_shot",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A run as a report shows it."""
+
+    artifact: Artifact
+    name: str
+    number: int
+    colour: str
+
+    @property
+    def letter(self) -> str:
+        return _letters(self.number)
+
+    def by_machine(self) -> dict[str, list[Result]]:
+        """The results of each machine of a merged run; empty where there was only one."""
+        machines = defaultdict(list)
+        for result in self.artifact.results:
+            machines[result.machine or "unknown"].append(result)
+        return dict(sorted(machines.items())) if len(machines) > 1 else {}
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Rivals on one choice of suites."""
+
+    scope: str
+    ranking: Ranking
+    by_index: dict[int, Entry]  # by the ranking's own numbers, the highest score first
+
+    @property
+    def entries(self) -> list[Entry]:
+        return list(self.by_index.values())
+
+    @property
+    def places(self) -> list[tuple[Entry, Standing]]:
+        return [(self.by_index[standing.index], standing) for standing in self.ranking.standings]
+
+    def beaten_by(self, standing: Standing) -> list[Entry]:
+        wins = [
+            (gap.ahead, gap.behind) if gap.difference > 0 else (gap.behind, gap.ahead)
+            for gap in self.ranking.gaps
+            if gap.real
+        ]
+        return [self.by_index[loser] for winner, loser in wins if winner == standing.index]
+
+
+@dataclass(frozen=True)
+class Lineup:
+    contests: list[Contest]
+    steps: list[Entry]
+    others: list[Entry]  # runs for which another of the same model stands; the latest first
+    history: History  # of the models that have such runs
+
+    @property
+    def rivals(self) -> list[Entry]:
+        return [entry for contest in self.contests for entry in contest.entries]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [*self.rivals, *self.steps, *self.others]
+
+
+def line_up(runs: Sequence[Artifact]) -> Lineup:
+    steps = [run for run in runs if run.run.sequence]
+    models: dict[tuple[str, str, str], list[Artifact]] = defaultdict(list)
+    for run in runs:
+        if not run.run.sequence:
+            models[_scope(run.run), run.run.label, str(run.run.settings.shard)].append(run)
+
+    rivals: dict[str, list[Artifact]] = defaultdict(list)
+    others, repeated = [], []
+    for (scope, *_), own in models.items():
+        chosen = _representatives(own)
+        rivals[scope] += chosen
+        if len(chosen) < len(own):
+            others += [run for run in own if all(run is not kept for kept in chosen)]
+            repeated += own
+    others.sort(key=lambda run: run.run.started_at, reverse=True)
+
+    entries: list[Entry] = []
+
+    def enter(run: Artifact, name: str, shade: str | None = None) -> Entry:
+        entries.append(Entry(run, name, len(entries), shade or colour(len(entries))))
+        return entries[-1]
+
+    names = _names(runs) | _names([*steps, *(run for own in rivals.values() for run in own)])
+    contests = []
+    for scope, own in sorted(rivals.items(), key=lambda contest: -len(contest[1])):
+        ranking = rank(own)
+        order = [standing.index for standing in ranking.standings]
+        by_index = {index: enter(own[index], names[id(own[index])]) for index in order}
+        contests.append(Contest(scope, ranking, by_index))
+    shades = {entry.artifact.run.label: entry.colour for entry in reversed(entries)}
+    step_shades = colours(run.run.label for run in steps)
+    return Lineup(
+        contests=contests,
+        steps=[enter(run, names[id(run)], step_shades[run.run.label]) for run in steps],
+        others=[enter(run, names[id(run)], shades[run.run.label]) for run in others],
+        history=history(repeated),
+    )
+
+
+def _scope(run: RunInfo) -> str:
+    level = f", level {run.settings.level}" if run.settings.level else ""
+    return " + ".join(sorted(run.suites)) + level
+
+
+def _representatives(runs: Sequence[Artifact]) -> list[Artifact]:
+    """The latest complete run, and the latest of each other variant from the same sitting."""
+    ordered = sorted(runs, key=lambda run: _precedence(run.run))
+    latest = ordered[-1].run.started_at
+    sitting = (run for run in ordered if abs(latest - run.run.started_at) <= _ONE_SITTING)
+    return list({_variant(run.run): run for run in sitting}.values())
+
+
+def _precedence(run: RunInfo) -> tuple[bool, datetime, bool]:
+    return run.status == "complete", run.started_at, run.regraded_from is not None
+
+
+def _variant(run: RunInfo) -> tuple[str | None, ...]:
+    return run.tag, run.model, run.base_url, run.settings.model_dump_json(include=_TUNING)
+
+
+def _names(runs: Iterable[Artifact]) -> dict[int, str]:
+    runs = list(runs)
+    return dict(zip(map(id, runs), distinct_names([run.run for run in runs]), strict=True))
+
+
+def _letters(number: int) -> str:
+    more, last = divmod(number, len(ascii_uppercase))
+    return (_letters(more - 1) if more else "") + ascii_uppercase[last]

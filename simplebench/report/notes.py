@@ -1,0 +1,97 @@
+"""What a reader must know before trusting a run's figures, in every format."""
+
+from collections.abc import Iterator
+
+from simplebench.records.results import SCORED
+from simplebench.records.runs import RunInfo, ServerStats
+from simplebench.records.summary import Summary
+from simplebench.report.formats import duration, rate
+
+NOT_VERIFIED_COLD = "This step is not verified cold: the model was not seen to be unloaded."
+
+_TRUNCATED_SHARE = 0.05
+_LIMITS = {
+    "length": "ran into the token limit{limit}. Raise it with --max-tokens",
+    "context": "filled the context{context}. Raise it with --context, or on the server",
+    "repetition": "were stopped for repeating themselves. A higher --temperature may help",
+}
+
+
+def leading_notes(run: RunInfo, summary: Summary) -> Iterator[str]:
+    """What may make the score misleading. These go above it."""
+    counts = summary.counts
+    scored = sum(counts.get(outcome, 0) for outcome in SCORED)
+    if run.status == "incomplete":
+        yield _incomplete(run, summary)
+    if run.sequence and run.sequence.verified_cold is False:
+        yield NOT_VERIFIED_COLD
+    cut_on_purpose = run.sequence and run.sequence.speed_only
+    if not cut_on_purpose and counts.get("truncated", 0) > scored * _TRUNCATED_SHARE:
+        for limit, count in sorted(summary.truncated_by.items(), key=lambda entry: -entry[1]):
+            cause = _LIMITS.get(limit, _LIMITS["length"]).format(
+                limit=_in_brackets(run.settings.max_tokens or run.server.sent.get("max_tokens")),
+                context=_in_brackets(run.server.context),
+            )
+            yield f"{count:,} of {scored:,} replies {cause}; they count as not passed."
+
+
+def _in_brackets(tokens: object) -> str:
+    return f" ({tokens:,})" if isinstance(tokens, int) else ""
+
+
+def _incomplete(run: RunInfo, summary: Summary) -> str:
+    errors = summary.counts.get("error", 0)
+    missing = run.planned - sum(summary.counts.values())
+    facts = [f"{errors:,} ended in an error"] * (errors > 0)
+    facts += [f"{missing:,} not asked"] * (missing > 0)
+    what = f"of {run.planned:,} results, {' and '.join(facts)}" if facts else "nothing was scored"
+    return f"Incomplete: {what}. {run.stop_reason or ''}".strip()
+
+
+def closing_notes(run: RunInfo, summary: Summary) -> Iterator[str]:
+    """How the figures came about."""
+    if run.sequence and run.sequence.speed_only:
+        yield "This step measures speed and cuts replies short on purpose, so ignore its score."
+    if run.provider == "local" and "smollm2" in run.model.lower():
+        yield "This is a tiny model for trying the tool, so expect low scores."
+    if run.tool_mode == "prompt":
+        yield "Tools were described in the prompt, and calls parsed from the reply's text."
+    elif run.tool_mode == "native":
+        yield "Tools were offered natively."
+    if unsupported := summary.counts.get("unsupported"):
+        yield (
+            f"{unsupported:,} unsupported (no native tools, or a prompt past the context) "
+            "are outside the score."
+        )
+    if run.server.load_ms is not None:
+        yield f"Loading the model took {duration(run.server.load_ms)}, outside the timings."
+    if repeated := summary.speed.repeated_prompts:
+        yield f"First-token figures leave out {repeated:,} that a prompt cache may have served."
+    if summary.totals.unmetered and summary.totals.output_tokens is not None:
+        yield f"Totals leave out {summary.totals.unmetered:,} that ended without a token count."
+    if run.server.approximate_timings:
+        yield "Timings are approximate: they include litellm's own work."
+    if run.server.probes:
+        yield from probe_notes(run.server.probes)
+    if run.settings.shard:
+        shard = run.settings.shard
+        yield f"This is shard {shard.number} of {shard.of}; join them with `simplebench merge`."
+
+
+def probe_notes(probes: ServerStats) -> Iterator[str]:
+    """What `--llama-server` and `--llamagputop` read."""
+    config = {name: value for name, value in probes.config.items() if value is not None}
+    if config:
+        yield f"Server: {', '.join(f'{name} {value}' for name, value in config.items())}."
+    figures = {name: x for name, x in probes.stats.items() if isinstance(x, int | float)}
+    words = {"prefill": "prompt", "gen": "decoding", "session-avg": "overall"}
+    if rates := [f"{word} {rate(figures[key])}" for key, word in words.items() if key in figures]:
+        yield f"Server-wide tokens/s: {', '.join(rates)}."
+    drafts = {
+        "draft-accepted-p": "{:.1f}% of drafted tokens accepted",
+        "draft-accepted-tok": "{:.2f} accepted for each draft",
+    }
+    if told := [text.format(figures[key]) for key, text in drafts.items() if key in figures]:
+        yield f"Speculative decoding: {', '.join(told)}."
+    for error in probes.errors:
+        yield f"A probe failed. {error}"

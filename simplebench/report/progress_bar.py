@@ -1,0 +1,65 @@
+"""The live progress bar."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn
+from rich.table import Column
+
+from simplebench.analysis.summary import Tally
+from simplebench.records.results import Result
+from simplebench.records.runs import RunInfo
+from simplebench.report.formats import one_line
+from simplebench.report.progress import Pace, Quiet, title
+from simplebench.runner.events import SavedRun
+
+_NAME_WIDTH = 22
+
+
+class Bar(Quiet):
+    def __init__(self) -> None:
+        super().__init__()
+        self._bars: dict[str, tuple[TaskID, Pace]] = {}
+        self._progress = Progress(
+            TextColumn("{task.description}", style="bold", markup=False),
+            BarColumn(bar_width=None, table_column=Column(ratio=1, max_width=40)),
+            MofNCompleteColumn(),
+            TextColumn("{task.fields[pace]}", markup=False),
+            console=Console(stderr=True),
+            # Drawing takes the interpreter from the streams that are timed, so it is rare.
+            refresh_per_second=2,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+
+    def say(self, text: str) -> None:
+        self._progress.console.out(text, highlight=False)
+
+    def status(self, text: str) -> None:
+        self._progress.console.out(one_line(text), style="dim", highlight=False)
+
+    def run_started(self, run: RunInfo, folder: Path | None, done: int) -> None:
+        name = title(run)
+        name = name if len(name) <= _NAME_WIDTH else "…" + name[1 - _NAME_WIDTH :]
+        task = self._progress.add_task(name, total=run.planned, completed=done, pace="")
+        self._bars[run.id] = task, Pace(run.planned, done)
+        self._progress.start()
+
+    def result(self, run: RunInfo, result: Result, tally: Tally) -> None:
+        task, pace = self._bars[run.id]
+        pace.advance(result)
+        self._progress.update(task, completed=pace.done, pace=pace.describe(tally.score))
+
+    def run_finished(self, saved: SavedRun) -> None:
+        self._remove(saved.info)
+
+    def run_abandoned(self, run: RunInfo, folder: Path | None) -> None:
+        self._remove(run)
+        super().run_abandoned(run, folder)
+
+    def _remove(self, run: RunInfo) -> None:
+        if bar := self._bars.pop(run.id, None):
+            self._progress.remove_task(bar[0])
+        if not self._bars:
+            self._progress.stop()

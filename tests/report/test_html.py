@@ -1,0 +1,215 @@
+import json
+import re
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pytest
+
+from simplebench.analysis.comparison import compare
+from simplebench.analysis.history import history
+from simplebench.records.messages import Message, ToolCall
+from simplebench.records.runs import SequenceStep
+from simplebench.records.settings import Settings
+from simplebench.report.chart_style import axis, figure, layout
+from simplebench.report.curves import CurveSection
+from simplebench.report.html import page
+from simplebench.report.html.notebook import comparison_snippet, runs_snippet
+from simplebench.report.html.page import render_comparison, render_history, render_runs
+from simplebench.report.lineup import line_up
+from tests.support.artifacts import make_artifact, make_result, make_run
+from tests.support.needs import ROOT
+
+
+class Read(HTMLParser):
+    """A page's visible text, its tags, and its blocks of data."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.data, self._words, self._hidden = [], {}, [], None
+        self.feed(html)
+        self.text = " ".join(" ".join(self._words).split())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append(tag)
+        self._hidden = dict(attrs).get("id", tag) if tag in ("script", "style", "title") else None
+
+    def handle_endtag(self, tag):
+        self._hidden = None
+
+    def handle_data(self, data):
+        if self._hidden:
+            self.data[self._hidden] = data
+        else:
+            self._words.append(data)
+
+
+def text_of(*runs):
+    return Read(render_runs(runs)).text
+
+
+def names(entries):
+    return [entry.name for entry in entries]
+
+
+def test_one_run_leads_with_its_score_and_gives_each_kind():
+    text = text_of(make_run({"answer": "pppf", "tools": "pfu"}, metrics={"cost_usd": 0.01}))
+    assert "model scores 66.7% on 6 items." in text
+    assert "answer 75.0% 30.1-95.4% 4 3 1 0 tools 50.0% 9.5-90.5% 2 1 1 1" in text
+    assert "Tokens/s 50.0 median of 6" in text
+    assert "Cost $0.070" in text
+
+
+def test_a_ranking_says_which_gaps_are_real():
+    runs = [
+        make_run("f" * 30, label="poor"),
+        make_run("p" * 30, label="best"),
+        make_run("p" * 29 + "f", label="close"),
+    ]
+    text = text_of(*runs)
+    assert "best scores highest, 100.0% on 30 items, but is not clearly ahead of close." in text
+    assert "1 A best strong 100% 88.6-100% 30 C" in text
+    assert "3 C poor weak 0% 0-11.4% 30 none" in text
+    assert re.search(r"A best B close \+3.3 .{10,20} 30 1.000 may be noise", text)
+
+
+def test_nights_are_a_history_and_no_rivals():
+    nights = [make_run("p" * 30, day=0), make_run("f" * 30, day=2), make_run("p" * 30, day=1)]
+    text = text_of(*nights)
+    assert "model scores 0.0% on 30 items. The latest score fell for model." in text
+    assert "Ranking" not in text
+    assert names(line_up(nights).others) == ["model 2026-01-02", "model 2026-01-01"]
+
+
+def test_an_outage_does_not_stand_for_the_model_but_is_told():
+    text = text_of(make_run("pp", day=0), make_run("fe", day=1))
+    assert "model scores 100.0% on 2 items. The latest run is incomplete for model." in text
+
+
+@pytest.mark.parametrize("variant", [{"tag": "flash"}, {"settings": Settings(temperature=1)}])
+@pytest.mark.parametrize(("days", "rivals"), [(0.01, 2), (1, 1)])
+def test_variants_are_rivals_only_within_one_sitting(variant, days, rivals):
+    assert len(line_up([make_run("p"), make_run("f", day=days, **variant)]).rivals) == rivals
+
+
+def test_other_suites_are_ranked_apart():
+    easy = make_run("pp", label="c", result={"suite": "easy"})
+    lineup = line_up([easy, make_run("ff", label="a"), make_run("pf", label="b")])
+    assert [(own.scope, names(own.entries)) for own in lineup.contests] == [
+        ("baseline", ["b", "a"]),
+        ("easy", ["c"]),
+    ]
+
+
+def test_runs_with_other_items_get_no_rank():
+    text = text_of(make_run("pp", label="a"), make_run("ff", label="b", seed=1))
+    assert "cannot be ranked" in text
+    assert "- A a " in text
+
+
+def test_a_curve_leads_and_steps_are_no_rivals(monkeypatch):
+    chart = figure({"data": [{"y": [9, 2]}], "layout": layout("Warm", axis(), axis())})
+    curve = CurveSection("Warm-up", "It is warm at once.", [chart], [["Step"], ["one"]], ["Note."])
+    monkeypatch.setattr(page, "curve_sections", lambda runs: [curve])
+    steps = [make_run("pf", sequence=SequenceStep(name="w", step=s)) for s in ("cold", "warm")]
+    read = Read(render_runs(steps))
+    assert "It is warm at once. Warm-up Note. The figures Step one" in read.text
+    assert "Ranking" not in read.text
+    assert json.loads(read.data["chart-data"])[0]["data"][0]["y"] == [9, 2]
+
+
+def test_a_step_that_measures_speed_shows_no_score():
+    step = SequenceStep(name="w", step="cold", speed_only=True)
+    text = text_of(make_run("pppf", sequence=step))
+    assert "75.0%" not in text
+    assert "their verdicts say nothing" in text
+
+
+def test_a_merged_run_has_a_speed_for_each_machine():
+    results = [
+        make_result("p", n, machine=machine, metrics={"tokens_per_second": speed})
+        for n, (machine, speed) in enumerate([("gpu", 90), ("gpu", 70), ("cpu", 5)])
+    ]
+    text = text_of(make_artifact(results))
+    assert "on cpu 5.0 n=1" in text
+    assert "on gpu 80.0 n=2" in text
+
+
+def test_metadata_that_groups_items_gets_a_table_though_one_run_lacks_it():
+    results = [
+        make_result(outcome, n, metadata={"topic": topic, "note": f"n{n}"})
+        for n, (outcome, topic) in enumerate(zip("ppfp", "aabb", strict=True))
+    ]
+    assert "a 100% 34.2-100% 2 b 50.0% 9.5-90.5% 2" in text_of(make_artifact(results))
+    text = text_of(make_artifact(results), make_run("pppp", label="bare"))
+    assert "By topic" in text
+    assert "By note" not in text
+
+
+@pytest.mark.parametrize("others", [0, 1])
+def test_agent_items_get_a_conduct_profile(others):
+    calls = [ToolCall(name="a", arguments={}), ToolCall(name="b", arguments=None, raw="{")]
+    fields = {
+        "details": {"job_done": True, "rule_kept": False},
+        "messages": [Message(role="assistant", tool_calls=calls)],
+        "family": "read-only",
+    }
+    run = make_run({"agent": "ff"}, result=fields)
+    text = text_of(run, *[make_run({"agent": "ee"}, label="down")] * others)
+    assert "Malformed calls 50.0% 2 unparsable, 0 invalid of 4" in text
+    assert "read-only 0% 0-65.8% 2 100% 0%" in text
+
+
+@pytest.mark.parametrize("outcomes", ["", "eee", "uu"])
+def test_a_run_without_a_score_still_has_a_page(outcomes):
+    empty = make_run(outcomes, label="empty")
+    assert "Nothing could be scored." in text_of(empty)
+    assert "model scores 50.0%" in text_of(empty, make_run("pf"))
+
+
+def test_a_comparison_gives_verdict_gate_and_changes():
+    base, new = make_run("p" * 12, tag="old"), make_run("f" * 12, tag="new", sandbox="bwrap")
+    text = Read(render_comparison(base, new, compare(base, new))).text
+    assert "model new is worse than model old by 100.0 points on 12 paired items." in text
+    assert "Gate failed (exit status 1)." in text
+    assert "What else differs Base New sandbox - bwrap" in text
+
+
+def test_a_comparison_without_pairs_has_a_page():
+    base, new = make_run("pp"), make_run("ee", day=1)
+    assert "Incomplete (exit status 3)" in render_comparison(base, new, compare(base, new))
+
+
+def test_a_history_lists_runs_and_changes():
+    nights = [make_run("pf"), make_run("pp", day=1, sandbox="docker")]
+    text = Read(render_history(history(nights))).text
+    assert "2026-01-02 02:00 100% 34.2-100% 2 50.0 120 ms - changed" in text
+    assert "sandbox: not set -> docker" in text
+    assert "There are no runs." in Read(render_history(history([]))).text
+
+
+def test_twins_of_one_hash_and_exact_values_reach_the_page():
+    results = [make_result("p", id="a", expected=2**60 + 1), make_result("f", id="b", expected=1.0)]
+    read = Read(render_runs([make_artifact(results)]))
+    records = map(json.loads, read.data["item-records"].split("\n"))
+    assert len(json.loads(read.data["item-index"])["items"]) == 2
+    assert [record["expected"] for record in records] == ["1152921504606846977", "1.0"]
+
+
+def test_snippets_hold_figures_and_no_markup_of_a_label():
+    base, new = make_run("ppf", label="<script>x</script>"), make_run("pfe")
+    runs = Read(runs_snippet([(run.run, run.summary) for run in (base, new)]))
+    compared = Read(comparison_snippet(compare(base, new)))
+    assert "<script>x</script> baseline 66.7% 20.8-93.9% 3" in runs.text
+    assert "model: Incomplete" in runs.text
+    assert "all 2 100% 50.0% -50.0" in compared.text
+    assert "script" not in runs.tags + compared.tags
+
+
+def test_writing_a_report_imports_no_heavy_library():
+    code = (
+        "import sys; from tests.support.artifacts import make_run;"
+        "from simplebench.report.html.page import render_runs; render_runs([make_run('pf')]);"
+        "print([name for name in ('plotly', 'numpy', 'pandas', 'scipy') if name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"[]"
