@@ -1,0 +1,98 @@
+"""`report`, and the files that `run` writes beside its artifacts."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from simplebench.api.runs import RunSource, artifacts_of
+from simplebench.errors import SimplebenchError
+from simplebench.records.artifact import ARTIFACT_NAME, Artifact
+from simplebench.records.atomic import replacing
+from simplebench.records.journal import JOURNAL_NAME
+from simplebench.records.runs import RunInfo
+from simplebench.runner.events import Observer, SavedRun
+
+REPORT_NAME = "report.html"
+
+_FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md", ".csv": "csv"}
+
+
+def report(
+    runs: RunSource, out: str | PathLike[str] = REPORT_NAME, *, format: str | None = None
+) -> Path:
+    """Writes one page for any number of runs. The format, `html`, `md` or `csv`, follows `out`."""
+    path = Path(out).expanduser()
+    write_text(path, render_report(artifacts_of(runs), format or format_of(path)))
+    return path
+
+
+def format_of(path: Path) -> str:
+    return _FORMATS.get(path.suffix.lower(), "html")
+
+
+def render_report(runs: Sequence[Artifact], format: str) -> str:
+    if not runs:
+        raise SimplebenchError("There is no run to report. Give at least one.")
+    if format == "html":
+        from simplebench.report.html.page import render_runs
+
+        return render_runs(runs)
+    if format == "md":
+        from simplebench.report.markdown import runs_markdown
+
+        return runs_markdown(runs)
+    if format == "csv":
+        from simplebench.report.csv import results_csv
+
+        return results_csv(runs)
+    raise SimplebenchError(f"There is no report format {format!r}. Use html, md or csv.")
+
+
+def write_text(path: Path, text: str) -> None:
+    if path.name in (ARTIFACT_NAME, JOURNAL_NAME) and path.exists():
+        raise SimplebenchError(f"{path} is a saved run, which would be lost. Choose another --out.")
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(text.encode())  # a device or pipe cannot be replaced
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise SimplebenchError(
+            f"Cannot write {path}: {error.strerror}. Name another file with --out."
+        ) from None
+
+
+class StaleReports(Observer):
+    """Removes the page of a run that is resumed, whose figures no longer hold."""
+
+    def run_started(self, run: RunInfo, folder: Path | None, done: int) -> None:
+        if folder:
+            (folder / REPORT_NAME).unlink(missing_ok=True)
+
+
+class ReportWriter(Observer):
+    """Writes each run's page as the run ends, which is when no stream is being timed."""
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+
+    def run_finished(self, saved: SavedRun) -> None:
+        if saved.folder:
+            self._write([saved], saved.folder / REPORT_NAME)
+
+    def write_together(self, runs: Sequence[SavedRun]) -> Path | None:
+        """One page for all runs of a command, beside their folders."""
+        first = runs[0].folder
+        if len(runs) < 2 or first is None:
+            return None
+        return self._write(runs, first.with_name(f"{first.name}_and-{len(runs) - 1}-more.html"))
+
+    def _write(self, runs: Sequence[SavedRun], path: Path) -> Path | None:
+        try:
+            write_text(path, render_report([run.whole() for run in runs], "html"))
+        except SimplebenchError as error:
+            self._observer.warning(f"The results are saved, but not their report. {error}")
+            return None
+        return path

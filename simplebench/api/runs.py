@@ -1,0 +1,165 @@
+"""Runs, as a program or a notebook sees them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias, overload
+
+from simplebench.analysis import frames
+from simplebench.analysis.loading import find_runs, load_artifact
+from simplebench.errors import SimplebenchError
+from simplebench.records.artifact import Artifact
+from simplebench.records.items import Item
+from simplebench.records.results import Result
+from simplebench.records.runs import RunInfo
+from simplebench.records.summary import Summary
+from simplebench.report.formats import interval, percent
+from simplebench.runner.events import SavedRun
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from simplebench.api.comparing import Comparison
+
+Table = Literal["results", "requests", "runs"]
+RunSource: TypeAlias = "Run | str | PathLike[str] | Iterable[RunSource]"
+
+
+class Run:
+    """One model's run. `info` is the artifact's `run`; the other parts keep their names."""
+
+    def __init__(self, saved: SavedRun) -> None:
+        self._saved = saved
+
+    @property
+    def info(self) -> RunInfo:
+        return self._saved.info
+
+    @property
+    def summary(self) -> Summary:
+        return self._saved.summary
+
+    @property
+    def results(self) -> list[Result]:
+        return self._artifact.results
+
+    @property
+    def items(self) -> dict[str, Item]:
+        return self._artifact.items
+
+    @property
+    def model(self) -> str:
+        return self.info.model
+
+    @property
+    def status(self) -> str:
+        return self.info.status
+
+    @property
+    def score(self) -> float | None:
+        return self.summary.score
+
+    @property
+    def folder(self) -> Path | None:
+        return self._saved.folder
+
+    @property
+    def comparison(self) -> "Comparison | None":
+        """With its baseline, where `run` was given one."""
+        from simplebench.api.comparing import Comparison
+
+        verdict = self._saved.verdict
+        if verdict.comparison is None or verdict.baseline is None:
+            return None
+        return Comparison._of(verdict.comparison, verdict.baseline, self._artifact)
+
+    @cached_property
+    def _artifact(self) -> Artifact:
+        # Read on first use: a large run never has to fit memory unless someone asks for it.
+        return self._saved.whole()
+
+    def to_dataframe(self, table: Table = "results") -> "DataFrame":
+        return Runs([self]).to_dataframe(table)
+
+    def __repr__(self) -> str:
+        summary = self.summary
+        return (
+            f"<Run {self.info.label}: {percent(summary.score)} ({interval(summary.interval)}) "
+            f"on {summary.items:,} items, {self.status}>"
+        )
+
+    def _repr_html_(self) -> str:
+        return Runs([self])._repr_html_()
+
+
+class Runs(Sequence[Run]):
+    """One run for each model and step."""
+
+    def __init__(self, runs: Iterable[Run] = ()) -> None:
+        self._runs = tuple(runs)
+
+    @overload
+    def __getitem__(self, index: int) -> Run: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Runs": ...
+    def __getitem__(self, index: int | slice) -> "Run | Runs":
+        return Runs(self._runs[index]) if isinstance(index, slice) else self._runs[index]
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    @property
+    def exit_status(self) -> int:
+        """What the command would exit with: 0 done, 1 a gate failed, 3 incomplete."""
+        return max((run._saved.exit_status for run in self), default=0)
+
+    def to_dataframe(self, table: Table = "results") -> "DataFrame":
+        """A row for each result, for each request or for each run."""
+        builders = {
+            "results": frames.results_frame,
+            "requests": frames.requests_frame,
+            "runs": frames.runs_frame,
+        }
+        if table not in builders:
+            raise SimplebenchError(f"There is no table {table!r}. Use {', '.join(builders)}.")
+        return builders[table](artifacts_of(self))
+
+    def __repr__(self) -> str:
+        return "Runs([" + ",\n      ".join(map(repr, self)) + "])"
+
+    def _repr_html_(self) -> str:
+        from simplebench.report.html.notebook import runs_snippet
+
+        return runs_snippet([(run.info, run.summary) for run in self])
+
+
+def load(path: RunSource) -> Runs:
+    """Opens a run's folder or file, every run below a folder (oldest first), or a list of these."""
+    seen: dict[object, Run] = {}
+    for run in _each_run(path):
+        seen.setdefault((run.info.id, run.info.started_at, run.folder), run)
+    return Runs(seen.values())
+
+
+def artifacts_of(runs: RunSource) -> list[Artifact]:
+    return [run._artifact for run in load(runs)]
+
+
+def _each_run(source: RunSource) -> Iterator[Run]:
+    if isinstance(source, Run):
+        yield source
+    elif isinstance(source, str | PathLike):
+        found = map(_opened, find_runs(Path(source).expanduser()))
+        yield from sorted(found, key=lambda run: run.info.started_at)
+    elif isinstance(source, Iterable):
+        for part in source:
+            yield from _each_run(part)
+    else:
+        raise SimplebenchError(f"Expected runs or their paths, not {type(source).__name__}.")
+
+
+def _opened(place: Path) -> Run:
+    artifact = load_artifact(place)
+    folder = place if place.is_dir() else place.parent
+    return Run(SavedRun(artifact.run, artifact.summary, folder, artifact))

@@ -1,0 +1,73 @@
+"""The commands, by name."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+from simplebench.cli import (
+    compare,
+    doctor,
+    duel,
+    history,
+    items,
+    listing,
+    mcp,
+    merge,
+    regrade,
+    report,
+    resume,
+    run,
+)
+from simplebench.cli.grouped_help import GroupedCommand
+from simplebench.version import __version__
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "run": run.run,
+    "resume": resume.resume,
+    "report": report.report,
+    "compare": compare.compare,
+    "duel": duel.duel,
+    "history": history.history,
+    "regrade": regrade.regrade,
+    "merge": merge.merge,
+    "items": items.items,
+    "list": listing.listing,
+    "doctor": doctor.doctor,
+    "mcp": mcp.mcp,
+}
+
+
+def app_for(arguments: Sequence[str]) -> typer.Typer:
+    """Only the command that is called gets its options: building them all slows every start."""
+    app = typer.Typer(
+        callback=root,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        # Plain help starts in half the time, and stays readable in logs.
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name, command in COMMANDS.items():
+        register = app.command(name, cls=GroupedCommand, help=command.__doc__)
+        register(command if name in arguments else lambda: None)
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"simplebench {__version__}")
+        raise typer.Exit
+
+
+def root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Benchmark language models: which one to use, how fast it is, and whether it got worse.
+
+    Start with: simplebench run --model ollama/qwen3:8b
+    """

@@ -1,0 +1,58 @@
+"""`simplebench compare`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from simplebench.cli import flags
+from simplebench.cli.flags import option
+
+if TYPE_CHECKING:
+    from simplebench.api.comparing import Comparison
+
+
+def compare(
+    context_: typer.Context,
+    base: Annotated[Path, typer.Argument(metavar="BASE", help="The run to measure against.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The run to judge.")],
+    alpha: flags.Alpha = None,
+    margin: flags.Margin = None,
+    max_slowdown: flags.MaxSlowdown = None,
+    strict: flags.Strict = False,
+    allow_unpaired: flags.AllowUnpaired = False,
+    format: Annotated[
+        Literal["text", "json", "md", "junit", "html"] | None,
+        option("--format", "FORMAT", flags.OUTPUT, "text, json, md, junit or html."),
+    ] = None,
+    out: flags.OutFile = None,
+) -> None:
+    """Compare two runs item by item, as a gate for CI.
+
+    Exits 1 if NEW is worse, and 3 if a run is incomplete or items are missing.
+    """
+    from simplebench.api import comparing
+    from simplebench.cli.printing import deliver, format_for, show_or_save
+    from simplebench.report.comparison_terminal import render_comparison
+
+    gate = flags.given(context_.params, "base", "new", "format", "out")
+    comparison = comparing.compare(base, new, **gate)
+    chosen = format or format_for(out)
+    if chosen == "text":
+        show_or_save(render_comparison(comparison), out)
+    else:
+        deliver(_written(comparison, chosen), out)
+    raise typer.Exit(comparison.exit_status)
+
+
+def _written(comparison: "Comparison", format: str) -> str:
+    from simplebench.report.junit import comparison_junit
+    from simplebench.report.markdown import comparison_markdown
+
+    if format == "html":
+        from simplebench.report.html.page import render_comparison
+
+        return render_comparison(*comparison._sides, comparison)
+    if format == "json":
+        return comparison.model_dump_json(indent=2)
+    return comparison_junit(comparison) if format == "junit" else comparison_markdown(comparison)

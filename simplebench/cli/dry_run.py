@@ -1,0 +1,61 @@
+"""`simplebench run --dry-run`."""
+
+import json
+from dataclasses import asdict, replace
+
+from simplebench.api.blocking import wait_for
+from simplebench.report.formats import money, one_line
+from simplebench.report.progress import progress_for
+from simplebench.runner.command import Command
+from simplebench.runner.estimate import Estimate, estimate_models
+from simplebench.runner.sequences.command import estimate_steps
+
+
+def print_estimates(command: Command, format: str) -> None:
+    progress = progress_for(command.options.progress)
+    if command.options.sequence is not None:
+        _print_steps(wait_for(estimate_steps(command, progress)), format)
+        return
+    estimates = wait_for(estimate_models(command, progress))
+    if format == "json":
+        print(json.dumps({"estimates": [asdict(estimate) for estimate in estimates]}, indent=2))
+        return
+    for estimate in estimates:
+        print(_describe(estimate))
+    print("Nothing was sent. Retries would add to these figures.")
+
+
+def _print_steps(steps: list[tuple[str, Estimate]], format: str) -> None:
+    if format == "json":
+        estimates = [asdict(estimate) | {"step": step} for step, estimate in steps]
+        print(json.dumps({"estimates": estimates}, indent=2))
+        return
+    for step, estimate in steps:
+        print(_describe(replace(estimate, label=f"{estimate.label} ({step})")))
+    fewest, most = (sum(estimate.requests[end] for _, estimate in steps) for end in (0, 1))
+    costs = [estimate.cost_usd for _, estimate in steps if estimate.cost_usd]
+    cost = ""
+    if len(costs) == len(steps):
+        cost = ", " + " to ".join(money(sum(ends)) for ends in zip(*costs, strict=True))
+    print(f"If every step runs: {_span(fewest, most)} requests{cost}.")
+    print("Nothing was sent, unloaded or restarted. Retries would add to these figures.")
+
+
+def _span(fewest: int, most: int) -> str:
+    return f"{fewest:,}" if fewest == most else f"{fewest:,} to about {most:,}"
+
+
+def _describe(estimate: Estimate) -> str:
+    requests = _span(*estimate.requests)
+    trials = f" x {estimate.trials} trials" if estimate.trials > 1 else ""
+    cost = "Cost unknown: give the model a price in simplebench.toml."
+    if estimate.cost_usd:
+        low, high = map(money, estimate.cost_usd)
+        cost = (
+            f"Cost {low} to {high}, from the shortest replies to every reply at "
+            f"{estimate.max_tokens:,} tokens (--max-tokens)."
+        )
+    return (
+        f"{one_line(estimate.label)}: {estimate.items:,} items{trials}, {requests} requests.\n"
+        f"  {cost}"
+    )

@@ -1,0 +1,80 @@
+"""`simplebench list`."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+import typer
+
+from simplebench.cli import flags
+from simplebench.cli.flags import option
+
+Topic = Literal["suites", "families", "sequences", "models"]
+
+
+def listing(
+    what: Annotated[
+        Topic | None, typer.Argument(metavar="WHAT", help="suites, families, sequences or models.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        option("--model", "PROVIDER", flags.COMMON, "Whose models to list. Default: ollama."),
+    ] = None,
+    base_url: flags.BaseUrl = None,
+    config: flags.Config = None,
+    plugin: flags.Plugin = None,
+    format: flags.Format = "text",
+) -> None:
+    """List suites, families, sequences or a server's models."""
+    from simplebench.api.blocking import wait_for
+    from simplebench.config.file import load_config
+    from simplebench.config.sequence_catalog import list_sequences
+    from simplebench.config.targets import server_of
+    from simplebench.kinds.plugins import load_plugins
+    from simplebench.runner.command import server_models
+    from simplebench.suites.catalog import list_families, list_suites
+
+    tables: dict[str, list[dict[str, Any]]] = {}
+    if what == "models" or (what is None and (model or base_url)):
+        server = server_of(model, base_url, load_config(config))
+        names = wait_for(server_models(server))
+        tables["models"] = [{"name": f"{server.provider}/{name}"} for name in names]
+    else:
+        load_plugins(plugin or ())
+        catalogs: dict[str, Callable[[], Sequence[Any]]] = {
+            "suites": list_suites,
+            "families": list_families,
+        }
+        for topic, entries in catalogs.items():
+            if what in (None, topic):
+                tables[topic] = [asdict(entry) for entry in entries()]
+        if what in (None, "sequences"):
+            tables["sequences"] = [
+                {"name": one.name, "steps": len(one.steps), "summary": one.summary}
+                for one in list_sequences(load_config(config))
+            ]
+    if format == "json":
+        print(json.dumps(tables, indent=2))
+    else:
+        _print_tables(tables)
+
+
+def _print_tables(tables: dict[str, list[dict[str, Any]]]) -> None:
+    from rich.table import Table
+
+    from simplebench.cli.printing import show
+    from simplebench.report.formats import one_line
+
+    for position, (topic, rows) in enumerate(tables.items()):
+        if not rows:
+            print(f"There are no {topic}.")
+            continue
+        table = Table(box=None, pad_edge=False, header_style="bold")
+        columns = sorted(rows[0], key=lambda column: column == "summary")
+        for column in columns:
+            heading = {"name": topic, "summary": "", "size": "items"}.get(column, column)
+            table.add_column(heading.capitalize(), no_wrap=column != "summary")
+        for row in rows:
+            table.add_row(*(one_line(str(row[column])).removesuffix(".") for column in columns))
+        show(*[""] * bool(position), table)

@@ -1,0 +1,85 @@
+"""The few lines that an agent reads in place of a report."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from simplebench.analysis.comparison import Comparison
+from simplebench.records.artifact import ARTIFACT_NAME
+from simplebench.records.summary import Score, Summary
+from simplebench.report.formats import duration, interval, money, one_line, percent, rate
+
+_LONGEST_LINE, _MOST_NOTES = 500, 3
+_RARE_OUTCOMES = {
+    "truncated": "cut off, and counted as not passed",
+    "unsupported": "unsupported, and not scored",
+    "error": "ended in an error, and not scored",
+}
+
+
+def runs_reply(output: dict[str, Any], warnings: Sequence[str]) -> str:
+    lines = [line for run in output["runs"] for line in _run_lines(run)]
+    return _joined([*lines, *_few("Warning", list(dict.fromkeys(warnings)))])
+
+
+def comparison_reply(output: dict[str, Any]) -> str:
+    comparison = Comparison.model_validate(output)
+    lines = [f"Verdict: {comparison.verdict}. {comparison.sentence}"]
+    speed = comparison.speed["tokens_per_second"]
+    if speed.pairs:
+        lines.append(
+            f"Median tokens/s: {rate(speed.base)} to {rate(speed.new)} ({speed.pairs} items)."
+        )
+    return _joined([*lines, *_few("Check not passed", comparison.reasons)])
+
+
+def _run_lines(run: dict[str, Any]) -> Iterator[str]:
+    summary = Summary.model_validate(run["summary"])
+    if run["status"] != "complete":
+        yield f"Incomplete. {run['stop_reason'] or ''}"
+    yield f"{run['label']}: {_score(summary)}."
+    if len(summary.kinds) > 1:
+        yield from (f"- {kind}: {_score(score)}" for kind, score in summary.kinds.items())
+    for outcome, count in summary.counts.items():
+        if count and outcome in _RARE_OUTCOMES:
+            yield f"{count} {_RARE_OUTCOMES[outcome]}."
+    first, decoding = summary.speed.ttft_ms, summary.speed.tokens_per_second
+    if first.samples or decoding.samples:
+        yield (
+            f"Medians: first token {duration(first.median)} (n={first.samples}), "
+            f"tokens/s {rate(decoding.median)} (n={decoding.samples})."
+        )
+    if summary.totals.cost_usd:
+        yield f"Cost: {money(summary.totals.cost_usd)}."
+    if summary.recommendation:
+        yield f"Recommendation: {summary.recommendation}. {summary.recommendation_reason}"
+    yield from _few("Gate failed", run["gate_messages"])
+    if run["comparison"]:
+        yield f"Against the baseline: {run['comparison']['sentence']}"
+    if run["folder"] is None:
+        yield "Nothing was saved."
+        return
+    folder = os.path.abspath(run["folder"])
+    yield f"Result: {os.path.join(folder, ARTIFACT_NAME)}"
+    if run["report"]:
+        yield f"Beside it, for people: {os.path.basename(run['report'])}"
+    if run["status"] != "complete":
+        yield f"To finish, in a shell: simplebench resume {shlex.quote(folder)}"
+
+
+def _score(score: Score) -> str:
+    if score.score is None:
+        return "nothing was scored"
+    items = f"{score.items:,} item{'s' * (score.items != 1)}"
+    return f"{percent(score.score)} on {items} (95% interval {interval(score.interval)})"
+
+
+def _few(label: str, notes: Sequence[str]) -> Iterator[str]:
+    yield from (f"{label}: {note}" for note in notes[:_MOST_NOTES])
+    if len(notes) > _MOST_NOTES:
+        yield f"{len(notes) - _MOST_NOTES} more of these are left out."
+
+
+def _joined(lines: list[str]) -> str:
+    return "\n".join(one_line(line, _LONGEST_LINE) for line in lines)

@@ -1,0 +1,177 @@
+"""Prints finished runs on standard output."""
+
+import io
+import json
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from simplebench.analysis.ranking import rank
+from simplebench.api.reporting import REPORT_NAME, write_text
+from simplebench.api.running import Finished
+from simplebench.cli import drop_output
+from simplebench.cli.collector import QuietCollector
+from simplebench.records.artifact import ARTIFACT_NAME
+from simplebench.report.formats import one_line
+from simplebench.runner.command import has_ended
+from simplebench.runner.events import Observer, SavedRun
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from simplebench.analysis.curves.collect import Curve
+
+
+_FORMATS = {".json": "json", ".md": "md", ".xml": "junit", ".html": "html"}
+
+
+def format_for(out: Path | None) -> str:
+    return _FORMATS.get(out.suffix.lower(), "text") if out else "text"
+
+
+def show(*parts: "RenderableType", file: IO[str] | None = None) -> None:
+    from rich.console import Console
+
+    console = Console(file=file, markup=False, highlight=False, emoji=False)
+    console.on_broken_pipe = drop_output  # type: ignore[method-assign]
+    for part in parts:
+        console.print(part)
+
+
+def show_or_save(part: "RenderableType", out: Path | None) -> None:
+    if out is None:
+        show(part)
+    else:
+        show(part, file=(text := io.StringIO()))
+        deliver(text.getvalue(), out)
+
+
+def say(label: str, value: object) -> None:
+    """A line that is never wrapped, so that its path or command can be copied."""
+    print(f"{label} {one_line(str(value))}", flush=True)
+
+
+def deliver(text: str, out: Path | None) -> None:
+    if out is None:
+        print(text, end="" if text.endswith("\n") else "\n")
+    else:
+        write_text(out, text)
+        say("Wrote", out)
+
+
+class SummaryPrinter(Observer):
+    """Shows each run as it ends, so that a long command gives its first answer early."""
+
+    def __init__(self) -> None:
+        self._shown = False
+
+    def run_finished(self, saved: SavedRun) -> None:
+        from simplebench.report.summary_terminal import run_summary
+
+        if _is_step(saved):
+            return  # the curve stands for all steps
+        try:
+            show(*[""] * self._shown, run_summary(saved.info, saved.summary))
+            print_files(saved)
+        except BrokenPipeError:
+            drop_output()  # the next model still runs, and is saved
+        self._shown = True
+
+
+def print_files(saved: SavedRun, *, with_report: bool = True) -> None:
+    if saved.folder is None:
+        return
+    if with_report and (page := _report_of(saved)):
+        say("Report:", page)
+    say("Result:", saved.folder / ARTIFACT_NAME)
+    _say_how_to_finish([saved])
+
+
+def _say_how_to_finish(runs: Sequence[SavedRun]) -> None:
+    if folders := [saved.folder for saved in runs if saved.folder and not has_ended(saved)]:
+        say("To finish: simplebench resume", shlex.quote(str(folders[0])))
+
+
+def _is_step(saved: SavedRun) -> bool:
+    return saved.info.sequence is not None and not saved.info.regraded_from
+
+
+def _print_sequence(finished: Finished, found: "list[Curve]") -> None:
+    from simplebench.report.curves_terminal import render_curves
+
+    show(render_curves(found))
+    if page := finished.report or _report_of(finished.runs[0]):
+        say("Report:", page)
+    if folders := [saved.folder for saved in finished.runs if saved.folder]:
+        say(
+            "Results:",
+            folders[0] if len(folders) == 1 else f"{len(folders)} runs in {folders[0].parent}",
+        )
+    _say_how_to_finish(finished.runs)
+
+
+def _curves_of(runs: Sequence[SavedRun]) -> "list[Curve]":
+    if not any(map(_is_step, runs)):
+        return []
+    from simplebench.analysis.curves.collect import curves
+
+    return curves(saved.whole() for saved in runs)
+
+
+def listeners_for(format: str) -> list[Observer]:
+    return [QuietCollector(), *([SummaryPrinter()] if format == "text" else [])]
+
+
+def print_finished(finished: Finished, format: str) -> int:
+    """What remains to be said when all runs have ended. Returns the exit status."""
+    status = max(saved.exit_status for saved in finished.runs)
+    found = _curves_of(finished.runs)
+    if format == "json":
+        runs = [run_as_json(saved) for saved in finished.runs]
+        data = {"runs": runs, "report": finished.report, "exit_status": status}
+        if found:
+            without = {"lines": {"__all__": {"steps"}}}
+            data["curves"] = [curve.model_dump(mode="json", exclude=without) for curve in found]
+        print(json.dumps(data, indent=2, default=str))
+        return status
+    if found:
+        _print_sequence(finished, found)
+    elif len(finished.runs) > 1:
+        from simplebench.report.summary_terminal import ranking_summary
+
+        ranking = rank([saved.whole() for saved in finished.runs])
+        show("", ranking_summary(ranking, [saved.summary for saved in finished.runs]))
+    if finished.report and not found:
+        say("Report:", finished.report)
+    for saved in finished.runs:
+        if saved.verdict.comparison:
+            from simplebench.report.comparison_terminal import render_comparison
+
+            show("", render_comparison(saved.verdict.comparison))
+        for message in saved.verdict.messages:
+            say("Gate failed:", message)
+    return status
+
+
+def run_as_json(saved: SavedRun) -> dict[str, Any]:
+    run, verdict = saved.info, saved.verdict
+    return {
+        "id": run.id,
+        "model": run.model,
+        "label": run.label,
+        "status": run.status,
+        "stop_reason": run.stop_reason,
+        "tool_mode": run.tool_mode,
+        "sequence": run.sequence and run.sequence.model_dump(mode="json"),
+        "folder": saved.folder,
+        "report": _report_of(saved),
+        "summary": saved.summary.model_dump(mode="json"),
+        "comparison": verdict.comparison and verdict.comparison.model_dump(mode="json"),
+        "gate_messages": verdict.messages,
+    }
+
+
+def _report_of(saved: SavedRun) -> Path | None:
+    page = saved.folder and saved.folder / REPORT_NAME
+    return page if page and page.is_file() else None

@@ -1,0 +1,32 @@
+"""`simplebench report`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from simplebench.cli.flags import OUTPUT, option
+
+
+def report(
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Runs, or folders that hold runs.")
+    ],
+    format: Annotated[
+        Literal["html", "md", "csv"] | None,
+        option("--format", "FORMAT", OUTPUT, "html, md or csv. Default: by --out, else html."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        option("--out", "FILE", OUTPUT, "Default: report.html, or standard output for md and csv."),
+    ] = None,
+) -> None:
+    """Make one page for any number of runs."""
+    from simplebench.api.reporting import REPORT_NAME, format_of, render_report
+    from simplebench.api.runs import artifacts_of
+    from simplebench.cli.printing import deliver
+
+    chosen = format or (format_of(out) if out else "html")
+    if out is None and chosen == "html":
+        out = Path(REPORT_NAME)
+    deliver(render_report(artifacts_of(runs), chosen), out)
