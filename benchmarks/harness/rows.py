@@ -1,0 +1,171 @@
+"""The targets, and the measurements that each is judged by."""
+
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from benchmarks.harness import bench
+from benchmarks.harness.peers import LM_EVAL_FROM_PYTHON, Peer
+from benchmarks.harness.server import FIRST_TOKEN_MS
+from benchmarks.harness.stopwatch import Cost
+from benchmarks.harness.tools import BARE_LOOP, SIMPLEBENCH, Tool
+from benchmarks.harness.workload import Workload
+
+AT_ONCE = 32
+TTFT_ALLOWANCE_MS = 2
+
+
+@dataclass(frozen=True)
+class Sizes:
+    small: int = 1_000
+    medium: int = 10_000
+    large: int = 100_000
+    # Timed streams for each of those that run at once.
+    rounds: int = 30
+    repeats: int = 3
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    unit: str
+    # By the name of the tool.
+    figures: dict[str, float]
+    target: str
+    result: str = ""
+    met: bool | None = None
+
+
+def ratio_row(
+    measure: str, unit: str, figures: dict[str, float], rivals: Sequence[str], limit: float
+) -> Row:
+    """Ours against the best of `rivals`."""
+    if not rivals:
+        return Row(measure, unit, figures, f"≤ {limit:.2g} × the best peer's")
+    best = min(rivals, key=figures.__getitem__)
+    ratio = figures[SIMPLEBENCH.name] / figures[best]
+    return Row(measure, unit, figures, f"≤ {limit:.2g} × {best}", f"{ratio:.3g} ×", ratio <= limit)
+
+
+@dataclass
+class Measurements:
+    server: str
+    peers: Sequence[Peer]
+    sizes: Sizes = field(default_factory=Sizes)
+
+    def wall(self) -> Iterator[Row]:
+        measure = f"Wall time, {self.sizes.small:,} items"
+        seconds = {name: cost.wall_s for name, cost in self._small.items()}
+        yield ratio_row(measure, "s", seconds, self._peer_names, 1 / 10)
+        if self.peers:
+            scripted = self._cost(LM_EVAL_FROM_PYTHON, self.sizes.small).wall_s
+            seconds = seconds | {"lm-eval": scripted}
+            measure += ", lm-eval from a script without its task index"
+            yield ratio_row(measure, "s", seconds, self._peer_names, 1 / 10)
+
+    def cpu(self) -> Iterator[Row]:
+        further = self.sizes.medium - self.sizes.small
+        each = {
+            name: (cost.cpu_s - self._small[name].cpu_s) * 1000 / further
+            for name, cost in self._medium.items()
+        }
+        yield ratio_row("CPU for each further item", "ms", each, [BARE_LOOP.name], 3)
+
+    def ttft(self) -> Iterator[Row]:
+        for with_coding in (False, True):
+            for at_once in (1, AT_ONCE):
+                workload = Workload(at_once * self.sizes.rounds, with_coding)
+                tools = (SIMPLEBENCH, BARE_LOOP)
+                errors = {tool.name: self._ttft_error(tool, workload, at_once) for tool in tools}
+                excess = errors[SIMPLEBENCH.name] - errors[BARE_LOOP.name]
+                verified = ", coding items verified" if with_coding else ""
+                yield Row(
+                    f"Median error of `ttft_ms`, {at_once} at once{verified}",
+                    "ms",
+                    errors,
+                    f"≤ {BARE_LOOP.name} + {TTFT_ALLOWANCE_MS} ms",
+                    f"{excess:+.2f} ms",
+                    excess <= TTFT_ALLOWANCE_MS,
+                )
+
+    def help(self) -> Iterator[Row]:
+        programs = {tool.name: tool.program for tool in (SIMPLEBENCH, *self.peers)}
+        repeats = range(self.sizes.repeats + 2)
+        seconds = {
+            name: statistics.median(bench.run_help(program).wall_s for _ in repeats)
+            for name, program in programs.items()
+        }
+        yield ratio_row("`--help`", "s", seconds, self._peer_names, 1 / 3)
+
+    def memory(self) -> Iterator[Row]:
+        peaks = {name: cost.peak_mb for name, cost in self._medium.items()}
+        measure = f"Peak memory, {self.sizes.medium:,} items"
+        yield ratio_row(measure, "MB", peaks, self._peer_names, 1 / 3)
+
+    def scale(self) -> Iterator[Row]:
+        medium, large = self._our_medium, self._cost(SIMPLEBENCH, self.sizes.large)
+        for what, unit, base, figure, limit in (
+            ("Wall time", "s", medium.wall_s, large.wall_s, 11),
+            ("Peak memory", "MB", medium.peak_mb, large.peak_mb, 2),
+        ):
+            yield Row(
+                f"{what}, {self.sizes.large:,} items",
+                unit,
+                {SIMPLEBENCH.name: figure},
+                f"≤ {limit} × that at {self.sizes.medium:,} ({base:.3g} {unit})",
+                f"{figure / base:.3g} ×",
+                figure / base <= limit,
+            )
+
+    @property
+    def _peer_names(self) -> list[str]:
+        return [peer.name for peer in self.peers]
+
+    @cached_property
+    def _small(self) -> dict[str, Cost]:
+        size = self.sizes.small
+        ours = {tool.name: self._median_cost(tool, size) for tool in (SIMPLEBENCH, BARE_LOOP)}
+        return ours | {peer.name: self._cost(peer, size) for peer in self.peers}
+
+    @cached_property
+    def _our_medium(self) -> Cost:
+        return self._median_cost(SIMPLEBENCH, self.sizes.medium)
+
+    @cached_property
+    def _medium(self) -> dict[str, Cost]:
+        size = self.sizes.medium
+        costs = {
+            SIMPLEBENCH.name: self._our_medium,
+            BARE_LOOP.name: self._median_cost(BARE_LOOP, size),
+        }
+        # Side by side, because they take minutes and their wall time is not used.
+        with ThreadPoolExecutor() as pool:
+            of_peers = pool.map(lambda peer: self._cost(peer, size), self.peers)
+            return costs | dict(zip(self._peer_names, of_peers, strict=True))
+
+    def _cost(self, tool: Tool, size: int) -> Cost:
+        return bench.run(tool, self.server, Workload(size), AT_ONCE).cost
+
+    def _median_cost(self, tool: Tool, size: int) -> Cost:
+        costs = [vars(self._cost(tool, size)).values() for _ in range(self.sizes.repeats)]
+        return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+    def _ttft_error(self, tool: Tool, workload: Workload, at_once: int) -> float:
+        return statistics.median(
+            abs(sample - FIRST_TOKEN_MS)
+            for _ in range(1 if at_once == 1 else self.sizes.repeats)
+            for sample in bench.run(tool, self.server, workload, at_once, "timed").scores.ttft_ms
+        )
+
+
+ROWS: dict[str, Callable[[Measurements], Iterator[Row]]] = {
+    "wall": Measurements.wall,
+    "cpu": Measurements.cpu,
+    "ttft": Measurements.ttft,
+    "help": Measurements.help,
+    "memory": Measurements.memory,
+    "scale": Measurements.scale,
+}
+NEED_NO_PEERS = {"ttft", "scale"}
