@@ -1,0 +1,118 @@
+"""The manual's examples run, its links lead somewhere, and its flags exist."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+
+from simplebench.cli.app import COMMANDS, app_for
+from simplebench.config.file import load_config
+from simplebench.suites.resolve import open_suite
+from tests.support.command import simplebench
+from tests.support.needs import ROOT
+from tests.support.servers import serve
+
+pytestmark = pytest.mark.usefixtures("workplace")
+
+PAGES = [ROOT / "README.md", ROOT / "SKILL.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MODELS = ["qwen3:8b", "qwen3:8b-q8_0"]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def examples(language):
+    return [
+        pytest.param(text, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, text in enumerate(blocks(page, language))
+    ]
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    words = [shlex.split(line, comments=True) for line in lines]
+    runnable = [line[1:] for line in words if line and Path(line[0]).name == "simplebench"]
+    return [line for line in runnable if not any(word.endswith("FOLDER") for word in line)]
+
+
+@pytest.fixture
+def ollama(monkeypatch):
+    with serve("ollama", "It is three. ANSWER: 3", models=MODELS) as server:
+        monkeypatch.setenv("OLLAMA_HOST", server.base_url)
+        yield server
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda p: p.stem)
+def test_commands_run_in_their_order(page, ollama):
+    Path("questions.csv").write_text("question,answer\nWhat is 1 + 2?,3\n")
+    with serve("vllm", models=["Qwen/Qwen3-8B"]) as vllm:
+        for command in commands(page):
+            if "--base-url" in command:
+                command[command.index("--base-url") + 1] = vllm.base_url
+            shorter = ["--items", 2] if command[0] in ("run", "duel") else []
+            done = simplebench(*command, *shorter)
+            gate_failed = 1 if "--fail-under" in command else 0
+            assert done.returncode == gate_failed, (command, done.stderr)
+            assert done.stdout
+
+
+@pytest.mark.parametrize("code", examples("python"))
+def test_python_runs(code, ollama):
+    Path("example.py").write_text(code)
+    if "@simplebench.family" in code:
+        assert simplebench("run", MODELS[0], "--suite", "example.py", "--items", 2).returncode == 0
+    else:
+        exec(code, {})
+    assert ollama.requests
+
+
+@pytest.mark.parametrize("text", examples("yaml"))
+def test_packs_suites_and_sequences_open(text, ollama):
+    Path("faq.csv").write_text("question,answer\nWhat is 1 + 2?,3\n")
+    Path("example.yaml").write_text(text)
+    if "steps:" in text:
+        checked = simplebench("run", MODELS[0], "--sequence", "example.yaml", "--dry-run")
+        assert checked.returncode == 0, checked.stderr
+    else:
+        assert list(open_suite("example.yaml").items)
+
+
+@pytest.mark.parametrize("text", examples("csv"))
+def test_tables_open(text):
+    Path("example.csv").write_text(text)
+    assert len(list(open_suite("example.csv").items)) == len(text.splitlines()) - 1
+
+
+@pytest.mark.parametrize("text", examples("toml"))
+def test_configs_open(text):
+    Path("example.toml").write_text(text)
+    assert load_config(Path("example.toml")).path == Path("example.toml").resolve()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), (file, anchor)
+
+
+def test_every_flag_that_is_named_exists():
+    known = {"--help"}
+    for command in typer.main.get_command(app_for(list(COMMANDS))).commands.values():
+        known |= {name for parameter in command.params for name in parameter.opts}
+    others = {"--force", "--metrics", "--enable-per-request-metrics", "--only", "--no-peers"}
+    others |= {"--resources"}
+    for page in PAGES:
+        named = set(re.findall(r"`(--[a-z][\w-]*)", page.read_text("utf-8")))
+        assert named - others <= known, page
