@@ -137,7 +137,7 @@ def notes(comparison: Comparison) -> list[str]:
     )
     drop = comparison.detectable_drop
     lines.append(
-        "These items are too few to detect a drop of any size reliably."
+        "The base passed too few items for a drop of any size to be detected reliably."
         if drop is None
         else f"The smallest drop that this would detect 4 times in 5 is {drop * 100:.1f} points."
     )

@@ -11,7 +11,7 @@ POWER = 0.8
 
 
 def detectable_drop(items: Sequence[Trials], alpha: float) -> float | None:
-    """The smallest drop found four times in five; None where the items are too few for any.
+    """The smallest drop found four times in five; None where the base has less than that to lose.
 
     The drop is taken to be whole items that stop passing, on top of the disagreement seen.
     """
@@ -20,7 +20,7 @@ def detectable_drop(items: Sequence[Trials], alpha: float) -> float | None:
     drop = reach / 2 + math.sqrt(reach**2 / 4 + reach * _variance(items))
     # An exact test needs about one item more than the normal curve says.
     drop += 1 / len(items)
-    return drop if drop <= 1 else None
+    return drop if drop <= mean([item.base_score for item in items]) else None
 
 
 def items_needed(items: Sequence[Trials], alpha: float, margin: float) -> int:

@@ -63,6 +63,12 @@ def test_too_few_items_detect_no_drop():
     assert power.detectable_drop([KEPT] * 100, 0.05) == pytest.approx(0.0885, abs=1e-4)
 
 
+def test_no_drop_is_detectable_that_is_larger_than_the_base_score():
+    failed = Trials(0, 1, 0, 1)
+    assert power.detectable_drop([KEPT] * 8 + [failed] * 92, 0.05) is None
+    assert power.detectable_drop([KEPT] * 9 + [failed] * 91, 0.05) == pytest.approx(0.0885, 1e-3)
+
+
 def test_the_items_needed_make_the_interval_as_narrow_as_the_margin():
     items = [LOST, GAINED] + [KEPT] * 18
     blocks = power.items_needed(items, 0.05, 0.05) // 20
