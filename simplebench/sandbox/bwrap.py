@@ -36,7 +36,8 @@ class BwrapSandbox(SupervisedSandbox):
         self._wrapper = [
             program,
             *("--unshare-all", "--unshare-user", "--uid", "65534", "--gid", "65534"),
-            *("--cap-drop", "ALL", "--hostname", "sandbox", "--new-session", "--die-with-parent"),
+            # No --new-session: it starts in one already, whose low priority another would lose.
+            *("--cap-drop", "ALL", "--hostname", "sandbox", "--die-with-parent"),
             # As the first process, the supervisor cannot be signalled by the job.
             "--as-pid-1",
             *("--proc", "/proc", "--dev", "/dev", *_disk_size(program), "--tmpfs", "/tmp"),

@@ -39,7 +39,7 @@ class LocalSupervisor:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            # Ctrl-C must not reach it, or it could not clear up.
+            # Takes the terminal away: from the job, and so that Ctrl-C lets it clear up.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
             | getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
@@ -48,6 +48,7 @@ class LocalSupervisor:
             # It steps back by itself too, but only once Python has started.
             with suppress(OSError):
                 os.setpriority(os.PRIO_PGRP, self._process.pid, NICENESS)
+                # Linux may share the processor out by session, whatever a process's niceness.
                 Path(f"/proc/{self._process.pid}/autogroup").write_text(str(NICENESS))
 
     def ask(self, request: bytes) -> tuple[bytes, bytes]:

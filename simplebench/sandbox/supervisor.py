@@ -30,7 +30,8 @@ def main() -> None:
     if not request.endswith(b"\n"):
         return
     job = json.loads(request)
-    step_back()
+    if sys.platform != "win32":
+        os.nice(NICENESS)  # leaves the processor to the streams that are being timed
     folder = job["folder"]
     os.mkdir(folder, 0o700)
     try:
@@ -41,16 +42,6 @@ def main() -> None:
         os.chdir(os.path.dirname(folder))
         shutil.rmtree(folder, ignore_errors=True)
     print(json.dumps(answer), flush=True)
-
-
-def step_back() -> None:
-    """Leaves the processor to the streams that are being timed."""
-    if sys.platform != "win32":
-        os.nice(NICENESS)
-    # Linux may share the processor out by session, and then ignores a process's own niceness.
-    if sys.platform == "linux" and os.getsid(0) == os.getpid():
-        with suppress(OSError), open("/proc/self/autogroup", "w") as group:
-            group.write(str(NICENESS))
 
 
 def lay_out(files: dict[str, str], stdin: str) -> None:
@@ -116,7 +107,8 @@ def run(args: list[str], limits: dict[str, int]) -> dict[str, object]:
             stdin=stdin,
             stdout=out,
             stderr=err,
-            start_new_session=True,
+            # A group, not a session: Linux would give a new session its full priority back.
+            preexec_fn=None if sys.platform == "win32" else os.setpgrp,
         )
         try:
             limit = watch(process, family, limits, (out.fileno(), err.fileno()))
@@ -213,13 +205,14 @@ class Member:
 
 
 def end_all(process: subprocess.Popen[bytes], family: Family) -> None:
-    if sys.platform == "win32":
-        process.kill()
-        process.wait()
-        return
-    with suppress(OSError):
-        os.killpg(process.pid, signal.SIGKILL)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    # It may have left its group.
+    process.kill()
     process.wait()
+    if sys.platform == "win32":
+        return
     # Until no child is left, since every orphan becomes one.
     with suppress(ChildProcessError):
         while True:

@@ -136,6 +136,36 @@ def test_a_child_left_behind(sandbox, mark, escape):
     assert marked(mark) == []
 
 
+def test_a_job_that_leaves_its_process_group_is_still_ended(sandbox, mark):
+    code = (
+        "import contextlib, os\n"
+        "with contextlib.suppress(OSError):\n"
+        "    os.setpgid(0, os.getpgid(os.getppid()))\n"
+        f"{SLEEP}"
+    )
+    assert run(sandbox, code, mark, seconds=0.3).limit == "time"
+    assert marked(mark) == []
+
+
+def test_a_job_starts_no_session_which_would_lose_the_low_priority(sandbox):
+    code = "import os; print(os.getsid(0) == os.getsid(os.getppid()))"
+    assert run(sandbox, code).stdout == b"True\n"
+
+
+def test_a_job_has_no_hold_on_the_terminal(sandbox):
+    script = (
+        "import os, sys\n"
+        "from simplebench.sandbox.base import Job\n"
+        "from tests.support.sandboxes import opened\n"
+        "os.login_tty(os.openpty()[1])\n"
+        "open('/dev/tty').close()\n"
+        f"with opened({sandbox.name!r}) as sandbox:\n"
+        "    finished = sandbox.run(Job({}, ['-c', 'open(\"/dev/tty\")']))\n"
+        "sys.exit(7 if b'No such device' in finished.stderr else 0)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=needs.ROOT).returncode == 7
+
+
 def test_a_secret_in_the_environment(sandbox, monkeypatch):
     monkeypatch.setenv("DUMMY_KEY", "planted-secret")
     finished = run(sandbox, "import os; print(dict(os.environ))")

@@ -23,9 +23,9 @@ from simplebench.records.items.coding import (
 )
 from simplebench.sandbox.base import Sandbox
 
-# It bounds the jobs that run at once. In the event loop's own pool, waiting jobs would hold up
-# the address look-ups of requests that are being timed.
-_POOL = ThreadPoolExecutor(min(8, max(2, (os.cpu_count() or 2) // 2)), "verifier")
+# Jobs get half of the cores, and the streams the rest. In the event loop's own pool, waiting jobs
+# would hold up the address look-ups of requests that are being timed.
+_POOL = ThreadPoolExecutor(min(8, max(1, (os.cpu_count() or 2) // 2)), "verifier")
 
 
 @dataclass(frozen=True)
