@@ -1,9 +1,10 @@
 """The targets, and the measurements that each is judged by."""
 
 import statistics
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 
 from benchmarks.harness import bench
@@ -77,8 +78,7 @@ class Measurements:
         for with_coding in (False, True):
             for at_once in (1, AT_ONCE):
                 workload = Workload(at_once * self.sizes.rounds, with_coding)
-                tools = (SIMPLEBENCH, BARE_LOOP)
-                errors = {tool.name: self._ttft_error(tool, workload, at_once) for tool in tools}
+                errors = self._ttft_errors(workload, at_once)
                 excess = errors[SIMPLEBENCH.name] - errors[BARE_LOOP.name]
                 verified = ", coding items verified" if with_coding else ""
                 yield Row(
@@ -105,7 +105,7 @@ class Measurements:
         yield ratio_row(measure, "MB", peaks, self._peer_names, 1 / 3)
 
     def scale(self) -> Iterator[Row]:
-        medium, large = self._our_medium, self._cost(SIMPLEBENCH, self.sizes.large)
+        medium, large = self._in_turn([SIMPLEBENCH], self.sizes.medium, self.sizes.large)
         for what, unit, base, figure, limit in (
             ("Wall time", "s", medium.wall_s, large.wall_s, 11),
             ("Peak memory", "MB", medium.peak_mb, large.peak_mb, 2),
@@ -125,21 +125,15 @@ class Measurements:
 
     @cached_property
     def _small(self) -> dict[str, Cost]:
-        size = self.sizes.small
-        ours = {tool.name: self._median_cost(tool, size) for tool in (SIMPLEBENCH, BARE_LOOP)}
-        return ours | {peer.name: self._cost(peer, size) for peer in self.peers}
-
-    @cached_property
-    def _our_medium(self) -> Cost:
-        return self._median_cost(SIMPLEBENCH, self.sizes.medium)
+        tools = [SIMPLEBENCH, BARE_LOOP, *self.peers]
+        costs = self._in_turn(tools, self.sizes.small)
+        return {tool.name: cost for tool, cost in zip(tools, costs, strict=True)}
 
     @cached_property
     def _medium(self) -> dict[str, Cost]:
         size = self.sizes.medium
-        costs = {
-            SIMPLEBENCH.name: self._our_medium,
-            BARE_LOOP.name: self._median_cost(BARE_LOOP, size),
-        }
+        ours, bare = self._in_turn([SIMPLEBENCH, BARE_LOOP], size)
+        costs = {SIMPLEBENCH.name: ours, BARE_LOOP.name: bare}
         # Side by side, because they take minutes and their wall time is not used.
         with ThreadPoolExecutor() as pool:
             of_peers = pool.map(lambda peer: self._cost(peer, size), self.peers)
@@ -148,16 +142,24 @@ class Measurements:
     def _cost(self, tool: Tool, size: int) -> Cost:
         return bench.run(tool, self.server, Workload(size), AT_ONCE).cost
 
-    def _median_cost(self, tool: Tool, size: int) -> Cost:
-        costs = [vars(self._cost(tool, size)).values() for _ in range(self.sizes.repeats)]
-        return Cost(*map(statistics.median, zip(*costs, strict=True)))
+    def _in_turn(self, tools: Sequence[Tool], *sizes: int) -> list[Cost]:
+        """Median costs. The runs take turns, so that a slow spell of the machine meets all."""
+        rounds = [
+            [self._cost(tool, size) for tool in tools for size in sizes]
+            for _ in range(self.sizes.repeats)
+        ]
+        return [_median_cost(costs) for costs in zip(*rounds, strict=True)]
 
-    def _ttft_error(self, tool: Tool, workload: Workload, at_once: int) -> float:
-        return statistics.median(
-            abs(sample - FIRST_TOKEN_MS)
-            for _ in range(1 if at_once == 1 else self.sizes.repeats)
-            for sample in bench.run(tool, self.server, workload, at_once, "timed").scores.ttft_ms
-        )
+    def _ttft_errors(self, workload: Workload, at_once: int) -> dict[str, float]:
+        errors: dict[str, list[float]] = defaultdict(list)
+        for tool in (SIMPLEBENCH, BARE_LOOP) * (1 if at_once == 1 else self.sizes.repeats):
+            samples = bench.run(tool, self.server, workload, at_once, "timed").scores.ttft_ms
+            errors[tool.name] += [abs(sample - FIRST_TOKEN_MS) for sample in samples]
+        return {name: statistics.median(found) for name, found in errors.items()}
+
+
+def _median_cost(costs: Sequence[Cost]) -> Cost:
+    return Cost(*map(statistics.median, zip(*map(astuple, costs), strict=True)))
 
 
 ROWS: dict[str, Callable[[Measurements], Iterator[Row]]] = {
