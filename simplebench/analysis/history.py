@@ -157,4 +157,4 @@ def _sentence(lines: list[Line]) -> str:
         return " ".join(told)
     if all(line.trend == "first" for line in lines):
         return "There is no earlier run to compare with yet."
-    return "The latest scores show no large change; `simplebench compare` finds smaller ones."
+    return "The latest scores show no clear change; `simplebench compare` is more sensitive."

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from shlex import quote
@@ -38,12 +39,14 @@ class Pace:
             self._speed_sum += speed
             self._speeds += 1
 
-    def describe(self, score: float | None) -> str:
+    def describe(self, score: float | None, under_way: "Collection[Pace]") -> str:
+        """The time left is that of all runs `under_way`, which may take turns, as in a duel."""
         parts = [f"score {percent(score)}"]
         if self._speeds:
             parts.append(f"{rate(self._speed_sum / self._speeds)} tok/s")
-        if (new := self.done - self._done_at_start) and self.done < self.total:
-            left_s = (time.monotonic() - self._started) / new * (self.total - self.done)
+        new = sum(pace.done - pace._done_at_start for pace in under_way)
+        if new and (to_go := sum(pace.total - pace.done for pace in under_way)):
+            left_s = (time.monotonic() - min(pace._started for pace in under_way)) / new * to_go
             parts.append(f"{duration(left_s * 1000) if left_s >= 10 else f'{left_s:.0f} s'} left")
         return ", ".join(parts)
 
@@ -90,7 +93,8 @@ class Plain(Quiet):
             self._last_line = time.monotonic()
             whose = f"{one_line(run.label)} " if len(self.paces) > 1 else ""
             item = f"{result.outcome:<9} {one_line(result.id, 40)}"
-            self.say(f"[{pace.done}/{pace.total}] {whose}{item} ({pace.describe(tally.score)})")
+            figures = pace.describe(tally.score, self.paces.values())
+            self.say(f"[{pace.done}/{pace.total}] {whose}{item} ({figures})")
 
     def run_finished(self, saved: SavedRun) -> None:
         self.paces.pop(saved.info.id, None)

@@ -49,7 +49,8 @@ class Bar(Quiet):
     def result(self, run: RunInfo, result: Result, tally: Tally) -> None:
         task, pace = self._bars[run.id]
         pace.advance(result)
-        self._progress.update(task, completed=pace.done, pace=pace.describe(tally.score))
+        figures = pace.describe(tally.score, [other for _, other in self._bars.values()])
+        self._progress.update(task, completed=pace.done, pace=figures)
 
     def run_finished(self, saved: SavedRun) -> None:
         self._remove(saved.info)

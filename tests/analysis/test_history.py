@@ -38,7 +38,7 @@ def test_unlike_runs_are_not_joined():
     [
         ("f" * 30, "fell", "fell for model"),
         ("p" * 30, "rose", "rose for model"),
-        ("fp" * 15, "steady", "no large change"),
+        ("fp" * 15, "steady", "no clear change"),
         ("f" * 29, "other items", "other items"),
         ("e" * 30, "incomplete", "incomplete"),
     ],
