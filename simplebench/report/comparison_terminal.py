@@ -135,6 +135,9 @@ def notes(comparison: Comparison) -> list[str]:
         f"({'exact McNemar' if comparison.method == 'mcnemar' else 'sign-flip'} test"
         f"{'; kinds corrected by Holm' if len(comparison.kinds) > 1 else ''})."
     )
+    low, high = comparison.interval or (0, 0)
+    if comparison.verdict == "inconclusive" and (low > 0 or high < 0):
+        lines.append("The interval leaves out zero, but is approximate: the test decides.")
     drop = comparison.detectable_drop
     lines.append(
         "The base passed too few items for a drop of any size to be detected reliably."

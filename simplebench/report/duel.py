@@ -52,19 +52,21 @@ def render_duel(duel: Duel) -> RenderableType:
     for heading in ("Score", "95% interval", "Items", "Ahead on", "Tokens/s"):
         table.add_column(heading, justify="right", no_wrap=True)
     notes = []
-    for side, saved, ahead in zip("AB", duel.runs, (test.a_only, test.b_only), strict=True):
+    # By name, not as A and B: the report gives those letters by rank.
+    first, second = names = [one_line(saved.info.label) for saved in duel.runs]
+    for name, saved, ahead in zip(names, duel.runs, (test.a_only, test.b_only), strict=True):
         summary = saved.summary
         table.add_row(
-            Text(f"{side} {one_line(saved.info.label)}"),
+            Text(name),
             percent(summary.score),
             formats.interval(summary.interval),
             count(summary.items),
             count(ahead),
             formats.rate(summary.speed.tokens_per_second.median),
         )
-        notes += [f"{side}: {note}" for note in leading_notes(saved.info, summary)]
+        notes += [f"{name}: {note}" for note in leading_notes(saved.info, summary)]
     evidence = (
-        f"B minus A: {formats.points(test.difference)} points "
+        f"{second} minus {first}: {formats.points(test.difference)} points "
         f"({formats.points_interval(test.interval)}, valid however often it was looked at). "
         f"E-value {test.e_value:.3g}; {1 / test.alpha:g} decides. "
         "A duel stops when the gap looks large, so trust the interval over the estimate."

@@ -1,7 +1,7 @@
 """Score, speed and cost over time, as plain data."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from simplebench.analysis.history import Line, Point
@@ -20,6 +20,7 @@ MEASURES: dict[Measure, tuple[str, str, Callable[[float | None], str]]] = {
     "cost_usd": ("Cost", "USD for the run", formats.money),
 }
 _NAME, _CHANGES_SHOWN = 44, 4
+_LEAST_SPAN = timedelta(minutes=5)
 
 
 def over_time(lines: Sequence[Line], measure: Measure, shades: Mapping[str, str]) -> Chart:
@@ -51,13 +52,21 @@ def over_time(lines: Sequence[Line], measure: Measure, shades: Mapping[str, str]
             traces.append(shared | _at(changed, measure) | marks)
     y = score_axis() if measure == "score" else axis(unit, rangemode="tozero")
     x = axis(type="date", showgrid=False)
+    times = [point.started_at for line in lines for point in line.points]
+    if times and max(times) - min(times) < _LEAST_SPAN:
+        # Plotly would spread a first night over two milliseconds.
+        x["range"] = [_stamp(min(times) - _LEAST_SPAN), _stamp(max(times) + _LEAST_SPAN)]
     height = 300 + 18 * len(lines)  # on a phone, each has a line of the legend
     return {"data": traces, "layout": layout(title, x, y, height=height, showlegend=True)}
 
 
+def _stamp(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
+
+
 def _at(points: Sequence[Point], measure: Measure) -> dict[str, Any]:
     return {
-        "x": [f"{point.started_at.astimezone(UTC):%Y-%m-%d %H:%M:%S}" for point in points],
+        "x": [_stamp(point.started_at) for point in points],
         "y": [getattr(point, measure) for point in points],
     }
 

@@ -45,6 +45,12 @@ def test_history_marks_changes_and_incomplete_runs():
     assert rings.x == ("2026-01-03 02:00:00",)
 
 
+def test_a_first_night_gets_a_time_axis_of_minutes():
+    axis = figures.history([make_run("pf")]).layout.xaxis
+    assert axis.range == ("2026-01-01 01:55:00", "2026-01-01 02:05:00")
+    assert figures.history([make_run("pf"), make_run("pf", day=1)]).layout.xaxis.range is None
+
+
 @pytest.mark.parametrize("name", figures.__all__)
 def test_no_runs_give_an_empty_figure(name):
     assert getattr(figures, name)([]).data == ()

@@ -63,6 +63,13 @@ def test_a_row_of_scores_stays_on_one_line(runs):
     assert row.split() in lines
 
 
+@pytest.mark.parametrize(("new", "explained"), [("pppppf", True), ("ppffff", False)])
+def test_an_inconclusive_verdict_beside_an_interval_without_zero_is_explained(new, explained):
+    text = screen(render_comparison(compare(make_run("ffffff"), make_run(new))))
+    assert text.startswith("INCONCLUSIVE")
+    assert ("The interval leaves out zero" in text) == explained
+
+
 def test_an_outage_is_shown_as_one():
     comparison = compare(make_run("pp"), make_run("ee"))
     for text in (screen(render_comparison(comparison)), markdown.comparison_markdown(comparison)):
