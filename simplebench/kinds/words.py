@@ -1,6 +1,6 @@
 """Wording that generated prompts share. A change here changes the items of every seed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 NAMES = (
     "Ada", "Amir", "Anna", "Ben", "Bruno", "Carla", "Chen", "Clara", "Dana", "David", "Diego",
@@ -53,7 +53,7 @@ def ordinal(number: int) -> str:
     return f"{number}{endings.get(number % 10, 'th')}"
 
 
-def bullets(lines: Sequence[str]) -> str:
+def bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 

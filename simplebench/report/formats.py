@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import UTC, datetime
 
 UNKNOWN = "-"
 
@@ -62,6 +63,10 @@ def duration(ms: float | None) -> str:
         return f"{minutes} min {seconds} s"
     hours, minutes = divmod(round(ms / 60_000), 60)
     return f"{hours} h {minutes} min"
+
+
+def utc_minute(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M}"
 
 
 def rate(per_second: float | None) -> str:

@@ -88,7 +88,7 @@ def _describe(point: Point, measure: Measure) -> str:
         value += f" ({formats.interval(point.interval)}), n = {point.items:,}"
     elif measure == "tokens_per_second":
         value += f" tokens/s, n = {point.speed_samples:,}"
-    lines = [f"{point.started_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC", value]
+    lines = [f"{formats.utc_minute(point.started_at)} UTC", value]
     lines += ["incomplete"] * (not point.complete)
     lines += map(describe_change, point.changes[:_CHANGES_SHOWN])
     return "<br>".join(literal(line, 60) for line in lines)

@@ -1,7 +1,6 @@
 """A history for the terminal, and its tables for other formats to share."""
 
 from collections.abc import Sequence
-from datetime import UTC
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -30,7 +29,7 @@ def line_title(line: Line, latest: int) -> str:
 def point_grid(points: Sequence[Point]) -> Grid:
     rows = [
         (
-            _when(point),
+            formats.utc_minute(point.started_at),
             formats.percent(point.score),
             formats.interval(point.interval),
             formats.count(point.items),
@@ -51,7 +50,8 @@ def line_notes(line: Line) -> list[str]:
     earlier = len(changed) - _CHANGES_SHOWN
     notes = [f"Earlier runs with changes: {earlier:,}."] if earlier > 0 else []
     for point in changed[-_CHANGES_SHOWN:]:
-        notes.append(f"{_when(point)} {'; '.join(map(describe_change, point.changes))}")
+        changes = "; ".join(map(describe_change, point.changes))
+        notes.append(f"{formats.utc_minute(point.started_at)} {changes}")
     return notes
 
 
@@ -59,7 +59,3 @@ def _mark(point: Point) -> str:
     if not point.complete:
         return "incomplete"
     return "changed" if point.changes else ""
-
-
-def _when(point: Point) -> str:
-    return f"{point.started_at.astimezone(UTC):%Y-%m-%d %H:%M}"

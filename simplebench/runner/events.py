@@ -59,6 +59,13 @@ class Observer:
         """The run was broken off. `folder` is given where it can be resumed."""
 
 
+def warn_once(run: RunInfo, observer: Observer, text: str) -> None:
+    """Keeps the warning in the run, and tells of it unless the run has it already."""
+    if text not in run.warnings:
+        run.warnings.append(text)
+        observer.warning(text)
+
+
 class Observers(Observer):
     """Tells each in turn."""
 

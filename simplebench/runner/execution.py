@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from simplebench.providers.faults import RateLimited
 from simplebench.runner.budget import Budget, OverBudget
-from simplebench.runner.events import Observer, SavedRun
+from simplebench.runner.events import Observer, SavedRun, warn_once
 from simplebench.runner.model import Model
 from simplebench.runner.plan import Plan
 from simplebench.runner.recording import Recording
@@ -80,9 +80,7 @@ class Execution:
         self._observer.result(self.run, result, self.recording.tally)
 
     def warn(self, text: str) -> None:
-        if text not in self.run.warnings:
-            self.run.warnings.append(text)
-            self._observer.warning(text)
+        warn_once(self.run, self._observer, text)
 
     def warn_of_model(self) -> None:
         for warning in self.model.warnings():

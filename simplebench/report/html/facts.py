@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import UTC
 from typing import Any
 
 from simplebench.analysis.changes import facts_of
@@ -10,7 +9,7 @@ from simplebench.analysis.summary import summarize
 from simplebench.records.artifact import Artifact
 from simplebench.records.runs import RunInfo, ServerInfo
 from simplebench.records.summary import Summary
-from simplebench.report.formats import duration
+from simplebench.report.formats import duration, utc_minute
 from simplebench.report.lineup import Entry
 from simplebench.report.notes import closing_notes, leading_notes
 
@@ -84,7 +83,7 @@ def _about(run: RunInfo) -> dict[str, Any]:
         "level": run.settings.level,
         "tag": run.tag,
         "step": run.sequence and f"{run.sequence.name}: {run.sequence.step}",
-        "started": f"{run.started_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
+        "started": f"{utc_minute(run.started_at)} UTC",
         "took": took,
         "regraded from": run.regraded_from,
         "plugins": ", ".join(run.plugins),

@@ -8,7 +8,7 @@ from yarl import URL
 from simplebench.errors import SimplebenchError
 from simplebench.records.results import Result
 from simplebench.records.runs import Machine
-from simplebench.runner.events import Observer, SavedRun
+from simplebench.runner.events import Observer, SavedRun, warn_once
 from simplebench.runner.machines import enrol, mixing_warnings
 from simplebench.runner.plan import Plan
 from simplebench.runner.ray_engine.inbox import Answered, Began, Ended, Event
@@ -81,9 +81,7 @@ class Gathering:
             self._warn(warning)
 
     def _warn(self, text: str) -> None:
-        if text not in self.run.warnings:
-            self.run.warnings.append(text)
-            self._observer.warning(text)
+        warn_once(self.run, self._observer, text)
 
     def refusal(self) -> SimplebenchError | None:
         """Why no shard could begin, if none could."""

@@ -2,8 +2,9 @@
 
 from simplebench.kinds.coding.families.repair import FAULTS, POINTED_AT_UP_TO, Repair, repair_task
 from simplebench.kinds.coding.families.scope import choose, draw_library
-from simplebench.kinds.coding.families.task import Task, coding_family, listed
+from simplebench.kinds.coding.families.task import Task, coding_family
 from simplebench.kinds.family import Draw
+from simplebench.kinds.words import listed
 
 
 def plan(draw: Draw) -> Task:

@@ -20,11 +20,11 @@ from simplebench.kinds.coding.families.scope import choose, draw_library
 from simplebench.kinds.coding.families.task import (
     Task,
     all_checks,
-    bullets,
     coding_family,
     written_item,
 )
 from simplebench.kinds.family import Draw
+from simplebench.kinds.words import bullets
 from simplebench.records.items.coding import AnyCheck
 
 _COMMANDS = (1, 1, 1, 2, 2, 2, 3, 4, 5, 7)

@@ -8,7 +8,6 @@ from simplebench.kinds.coding.families.task import (
     Task,
     all_checks,
     broken_checks,
-    bullets,
     coding_family,
     examples,
     shortest,
@@ -16,6 +15,7 @@ from simplebench.kinds.coding.families.task import (
     written_item,
 )
 from simplebench.kinds.family import Draw
+from simplebench.kinds.words import bullets
 
 _EDITS = (1, 1, 2, 2, 3, 4, 6, 10, 15, 24)
 _EDITS_WITH_A_PUBLIC_CHECK = (1, 1, 2, 2, 3, 3, 3, 2, 2, 2)

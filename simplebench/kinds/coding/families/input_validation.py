@@ -8,13 +8,13 @@ from simplebench.kinds.coding.families.scope import choose, draw_library
 from simplebench.kinds.coding.families.task import (
     Task,
     all_checks,
-    bullets,
     coding_family,
     examples,
     for_example,
     written_item,
 )
 from simplebench.kinds.family import Draw
+from simplebench.kinds.words import bullets
 from simplebench.records.items.coding import Check
 
 _VALUE_RULES = (1, 2, 2, 3, 4, 5, 7, 11, 16, 26)

@@ -12,7 +12,6 @@ from simplebench.kinds.coding.families.scope import choose, draw_library
 from simplebench.kinds.coding.families.task import (
     Task,
     all_checks,
-    bullets,
     coding_family,
     examples,
     for_example,
@@ -20,6 +19,7 @@ from simplebench.kinds.coding.families.task import (
     written_item,
 )
 from simplebench.kinds.family import Draw
+from simplebench.kinds.words import bullets
 from simplebench.records.items.coding import AnyCheck
 
 _REFACTORINGS = (1, 1, 2, 2, 3, 4, 5, 8, 12, 18)

@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 from simplebench.kinds.coding.families.project import Function, Project, substitute
-from simplebench.kinds.coding.families.task import listed, lowered
+from simplebench.kinds.coding.families.task import lowered
+from simplebench.kinds.words import listed
 from simplebench.records.items.coding import StructureCheck
 
 _SHARED_MODULE = "common"

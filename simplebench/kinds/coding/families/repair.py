@@ -7,7 +7,6 @@ from simplebench.kinds.coding.families.task import (
     Task,
     all_checks,
     broken_checks,
-    bullets,
     examples,
     shortest,
     shown_call,
@@ -15,6 +14,7 @@ from simplebench.kinds.coding.families.task import (
     written_item,
 )
 from simplebench.kinds.family import Draw
+from simplebench.kinds.words import bullets
 from simplebench.records.items.coding import Check
 
 FAULTS = (1, 1, 2, 2, 3, 4, 5, 7, 10, 15)

@@ -6,6 +6,7 @@ from functools import reduce
 
 from simplebench.kinds.coding.families.project import Project
 from simplebench.kinds.family import Draw, Family
+from simplebench.kinds.words import listed
 from simplebench.records.items.coding import AnyCheck, Check, CodingItem
 
 # Takes the finished project back to how it was before one job was done.
@@ -97,11 +98,3 @@ def for_example(holding: Sequence[Check]) -> str:
 
 def lowered(sentence: str) -> str:
     return sentence[0].lower() + sentence[1:]
-
-
-def listed(phrases: Sequence[str]) -> str:
-    return f"{', '.join(phrases[:-1])} and {phrases[-1]}" if len(phrases) > 1 else phrases[0]
-
-
-def bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
