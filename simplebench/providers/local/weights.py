@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import json
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,14 @@ FILES = ["*.json", "*.safetensors", "merges.txt", "*.jinja"]
 
 
 def find_weights(name: str) -> Path:
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
-        folder = _from_hub(name)
-    if not _is_complete(folder):
+    own = Path(name).expanduser()
+    folder = own if own.is_dir() else _from_hub(name)
+    if folder is None or not _is_complete(folder):
         raise Fatal(f"{name} lacks config.json, a tokenizer or its weights as *.safetensors.")
     return folder.resolve()
 
 
-def _from_hub(name: str) -> Path:
+def _from_hub(name: str) -> Path | None:
     from huggingface_hub import errors, snapshot_download
 
     try:
@@ -31,7 +31,7 @@ def _from_hub(name: str) -> Path:
             cached = Path(snapshot_download(name, allow_patterns=FILES, local_files_only=True))
             if _is_complete(cached):
                 return cached
-        return Path(snapshot_download(name, allow_patterns=FILES))
+        return _download(name)
     except (errors.HFValidationError, errors.RepositoryNotFoundError):
         raise Fatal(
             f"'{name}' is neither a folder nor a Hugging Face model that you may read. "
@@ -45,6 +45,16 @@ def _from_hub(name: str) -> Path:
             ) from None
         # The errors of its HTTP library come through, and that differs between its versions.
         raise Unreachable(f"Cannot download {name}: {one_line(str(error))}") from None
+
+
+def _download(name: str) -> Path | None:
+    """Fetch each file by name. `snapshot_download` needs a listing that some mirrors lack."""
+    from huggingface_hub import hf_hub_download, model_info
+
+    listed = [file.rfilename for file in model_info(name).siblings or ()]
+    wanted = [file for file in listed if "/" not in file and any(fnmatch(file, p) for p in FILES)]
+    paths = [hf_hub_download(name, file) for file in wanted]
+    return Path(paths[0]).parent if paths else None
 
 
 def _is_complete(folder: Path) -> bool:
