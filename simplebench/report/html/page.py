@@ -26,7 +26,7 @@ from simplebench.report.html.templating import (
     FOLDER,
     as_json,
     content_policy,
-    plotly_script,
+    page_scripts,
     render,
 )
 from simplebench.report.lineup import Entry, Lineup, line_up
@@ -34,8 +34,6 @@ from simplebench.version import __version__
 
 if TYPE_CHECKING:
     from simplebench.report.charts.curves import CurveSection
-
-_SCRIPTS = ("dom.js", "page.js", "exchange.js", "items.js")
 
 
 def render_runs(runs: Sequence[Artifact]) -> str:
@@ -178,8 +176,7 @@ def _page(template: str, lead: str, **values: object) -> str:
         "rankings": rankings,
     }
     body = render(template, lead=lead, draw=draw, dated=histories, **builders, **values)
-    own = "\n".join((FOLDER / name).read_text("utf-8") for name in _SCRIPTS)
-    scripts = [own, plotly_script()] if drawn else [own]
+    scripts = page_scripts(has_charts=bool(drawn))
     return render(
         "page.html",
         title=formats.one_line(lead, 120),

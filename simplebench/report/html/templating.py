@@ -18,6 +18,7 @@ from simplebench.resources import data_folder
 
 FOLDER = data_folder("templates") / "report"
 
+_SCRIPTS = ("dom.js", "page.js", "exchange.js", "items.js")
 _FORMATS = (
     *(formats.percent, formats.interval, formats.points, formats.points_interval),
     *(formats.probability, formats.duration, formats.rate, formats.count, formats.money),
@@ -56,6 +57,11 @@ def as_json(value: object) -> Markup:
     """Return one line of JSON that cannot end its script element, or open a comment in it."""
     text = to_json(value, inf_nan_mode="strings", fallback=str).decode()
     return Markup(text.replace("<", "\\u003c"))
+
+
+def page_scripts(has_charts: bool) -> list[str]:
+    ours = "\n".join((FOLDER / name).read_text("utf-8") for name in _SCRIPTS)
+    return [ours, plotly_script()] if has_charts else [ours]
 
 
 def plotly_script() -> str:
