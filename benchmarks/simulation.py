@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from simplebench.analysis.compare.checks import score_checks
 from simplebench.analysis.compare.gate import Gate
-from simplebench.analysis.compare.verdicts import judge
+from simplebench.analysis.compare.verdicts import compare_scores
 from simplebench.records.base import Kind
 from simplebench.stats.intervals import score_interval
 from simplebench.stats.paired import Trials, difference_interval, mcnemar
@@ -54,7 +54,7 @@ def false_alarms(
             items[kind] = [
                 Trials(b, trials[0], n, trials[1]) for b, n in zip(base, new, strict=True)
             ]
-        checks = score_checks(items, *judge(items, GATE.alpha, GATE.margin), GATE)
+        checks = score_checks(items, *compare_scores(items, GATE.alpha, GATE.margin), GATE)
         alarms += any(check.status == "failed" for check in checks)
     return alarms / tries
 

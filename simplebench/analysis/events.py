@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Verdict:
-    """What `--baseline`, `--fail-under` and `--slo` made of a run."""
+    """The result of a run's gates: `--baseline`, `--fail-under` and `--slo`."""
 
     exit_status: int = 0
     status: GateStatus | None = None  # None where the run had no gate
@@ -93,7 +93,7 @@ class Observer:
     def warning(self, text: str) -> None: ...
 
     def status(self, text: str) -> None:
-        """Work that comes before or between the items, such as loading a model."""
+        """Report work that comes before or between the items, such as loading a model."""
 
     def run_started(self, run: RunInfo, folder: Path | None, done: int) -> None: ...
 

@@ -58,7 +58,7 @@ def load_one(path: Path) -> Artifact:
 def load_artifact(path: Path) -> Artifact:
     """Open a run's folder or file. A run that has not ended opens as an incomplete one."""
     if path.is_dir():
-        # Where both exist a resume is under way or was broken off, and the journal is the newer.
+        # If both exist, a resume is running or was interrupted, so the journal is newer.
         path /= JOURNAL_NAME if (path / JOURNAL_NAME).is_file() else ARTIFACT_NAME
     try:
         return _from_journal(path) if path.suffix == ".jsonl" else _from_json(path)

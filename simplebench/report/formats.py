@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from simplebench import wording
+
 UNKNOWN = "-"
+counted = wording.counted
 
 # Control characters but tab and newline; line separators and overrides of writing direction;
 # and what is no character at all, which UTF-8 or XML cannot hold.
@@ -87,12 +90,8 @@ def count(number: float | None) -> str:
     return UNKNOWN if number is None else f"{number:,.0f}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def gigabytes(size: int | None) -> str:
-    return UNKNOWN if size is None else f"{size / 1e9:.{1 if size >= 1e9 else 2}f} GB"
+    return UNKNOWN if size is None else wording.gigabytes(size)
 
 
 def money(usd: float | None) -> str:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from simplebench.stats.intervals import Interval, wilson
 from simplebench.stats.paired import simulated_p_value
 
-_MOST_DEALS = 500
+_MAX_PERMUTATIONS = 500
 # Saved log-probabilities are rounded, so a smaller remainder cannot be told from none.
-_SMALLEST_REST = 1e-4
+_MIN_REMAINDER = 1e-4
 
 
 class Replies(NamedTuple):
@@ -40,28 +40,28 @@ class Replies(NamedTuple):
 
 
 def excess_p_value(items: Sequence[Replies]) -> float:
-    """How often the excess is as large when each item's replies are dealt to the runs at random."""
+    """Test the excess by permutation: shuffle each item's replies between the two runs."""
     shapes = Counter(
         (tuple(sorted(Counter([*item.base, *item.new]).values())), len(item.new)) for item in items
     )
-    groups = [(count, *_deals(*shape)) for shape, count in sorted(shapes.items())]
+    groups = [(count, *_null_distribution(*shape)) for shape, count in sorted(shapes.items())]
     return simulated_p_value(math.fsum(item.excess for item in items), groups)
 
 
 @lru_cache(maxsize=1024)
-def _deals(repeats: tuple[int, ...], to_new: int) -> tuple[list[float], list[float]]:
-    """The possible excesses and their chances, where each distinct reply `repeats` so often."""
+def _null_distribution(repeats: tuple[int, ...], to_new: int) -> tuple[list[float], list[float]]:
+    """Return each possible excess and its probability. `repeats` counts each distinct reply."""
     replies = [reply for reply, count in enumerate(repeats) for _ in range(count)]
     places, rng = range(len(replies)), random.Random(0)
-    if math.comb(len(replies), to_new) <= _MOST_DEALS:
-        deals = list(map(set, combinations(places, to_new)))
+    if math.comb(len(replies), to_new) <= _MAX_PERMUTATIONS:
+        splits = list(map(set, combinations(places, to_new)))
     else:
-        deals = [set(rng.sample(places, to_new)) for _ in range(_MOST_DEALS)]
+        splits = [set(rng.sample(places, to_new)) for _ in range(_MAX_PERMUTATIONS)]
     excesses = Counter(
-        Replies([replies[n] for n in places if n not in deal], [replies[n] for n in deal]).excess
-        for deal in deals
+        Replies([replies[n] for n in places if n not in split], [replies[n] for n in split]).excess
+        for split in splits
     )
-    return list(excesses), [count / len(deals) for count in excesses.values()]
+    return list(excesses), [count / len(splits) for count in excesses.values()]
 
 
 def top_token_kl(base: Mapping[str, float], new: Mapping[str, float]) -> float:
@@ -71,31 +71,31 @@ def top_token_kl(base: Mapping[str, float], new: Mapping[str, float]) -> float:
     allows, and all unlisted tokens count as one. Both steps err towards a lower figure.
     """
     p, q = ({token: math.exp(value) for token, value in top.items()} for top in (base, new))
-    p, q = _filled(p, q), _filled(q, p)
+    p, q = _with_missing_tokens(p, q), _with_missing_tokens(q, p)
     chances = [(p[token], q[token]) for token in p]
-    chances.append((_rest(p), _rest(q)))
+    chances.append((_remainder(p), _remainder(q)))
     # The added terms sum to zero. They keep rounding from making the result negative.
     return max(0.0, math.fsum(a * math.log(a / b) - a + b for a, b in chances))
 
 
-def _rest(chances: Mapping[str, float]) -> float:
-    return max(1 - math.fsum(chances.values()), _SMALLEST_REST)
+def _remainder(chances: Mapping[str, float]) -> float:
+    return max(1 - math.fsum(chances.values()), _MIN_REMAINDER)
 
 
-def _filled(own: dict[str, float], other: dict[str, float]) -> dict[str, float]:
+def _with_missing_tokens(own: dict[str, float], other: dict[str, float]) -> dict[str, float]:
     lowest = min(own.values())
     missing = {token: min(chance, lowest) for token, chance in other.items() if token not in own}
-    scale = min(1, _rest(own) / math.fsum(missing.values())) if missing else 1
+    scale = min(1, _remainder(own) / math.fsum(missing.values())) if missing else 1
     return own | {token: chance * scale for token, chance in missing.items()}
 
 
-# An item's total, and the number of tokens that it is a total of.
+# The sum of a value over one item's tokens, and the number of those tokens.
 Cluster = tuple[float, int]
 
 
 def clustered_share(items: Sequence[Cluster], alpha: float) -> tuple[float, Interval | None]:
-    """A share of tokens, with Wilson's interval at the size that the items' spread supports."""
-    share, variance = _ratio(items)
+    """Return a share of tokens, with Wilson's interval at the effective sample size."""
+    share, variance = _ratio_estimate(items)
     if len(items) < 2:
         return share, None
     tokens = sum(size for _, size in items)
@@ -104,21 +104,21 @@ def clustered_share(items: Sequence[Cluster], alpha: float) -> tuple[float, Inte
 
 
 def clustered_mean(items: Sequence[Cluster], alpha: float) -> tuple[float, Interval | None]:
-    """A mean over tokens. Its interval is on the log scale, because divergences are skewed."""
+    """Return a mean over tokens. Its interval uses a log scale, as divergences are skewed."""
     from scipy.special import stdtrit
 
-    centre, variance = _ratio(items)
+    centre, variance = _ratio_estimate(items)
     if len(items) < 2:
         return centre, None
     if not centre:
         return 0.0, (0.0, 0.0)
-    reach = float(stdtrit(len(items) - 1, 1 - alpha / 2)) * math.sqrt(variance) / centre
-    factor = math.exp(min(reach, 50))
+    half_width = float(stdtrit(len(items) - 1, 1 - alpha / 2)) * math.sqrt(variance) / centre
+    factor = math.exp(min(half_width, 50))
     return centre, (centre / factor, centre * factor)
 
 
-def _ratio(items: Sequence[Cluster]) -> tuple[float, float]:
-    """The mean over all tokens, and its variance when whole items are what is drawn."""
+def _ratio_estimate(items: Sequence[Cluster]) -> tuple[float, float]:
+    """Return the mean over all tokens, and its variance with each item as one cluster."""
     tokens = sum(size for _, size in items)
     centre = math.fsum(total for total, _ in items) / tokens
     squares = math.fsum((total - centre * size) ** 2 for total, size in items)

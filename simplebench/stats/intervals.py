@@ -13,7 +13,7 @@ def critical_z(alpha: float) -> float:
 
 
 def mean(values: Sequence[float]) -> float:
-    """Summed exactly, so that the order of the values cannot show in the last digit."""
+    """Sum exactly, so that the order of the values cannot show in the last digit."""
     return math.fsum(values) / len(values)
 
 
@@ -27,16 +27,16 @@ def wilson(share: float, size: float, alpha: float = 0.05) -> Interval:
 def score_interval(item_scores: Sequence[float], trials: int, alpha: float = 0.05) -> Interval:
     """Return Wilson's interval for the mean of items with `trials` scored trials in all.
 
-    Repeats add only as much as the spread between items shows them to be worth. Where every item
-    scores 0 or 1, as with one trial, the effective size is the item count.
+    The effective sample size lies between the number of items and the number of trials, depending
+    on how much the trials of an item agree. If every item scores 0 or 1, it is the item count.
     """
     items, score = len(item_scores), mean(item_scores)
     within = math.fsum(value * (1 - value) for value in item_scores)
     if not within:
         return wilson(score, items, alpha)
-    # A few imagined all-or-nothing items keep a small sample from claiming too little spread.
-    imagined = critical_z(alpha) ** 2
-    between = 1 - within / ((items + imagined) * score * (1 - score))
+    # A few pseudo-items that score 0 or 1 keep a small sample from understating the variance.
+    pseudo_items = critical_z(alpha) ** 2
+    between = 1 - within / ((items + pseudo_items) * score * (1 - score))
     return wilson(score, min(items / between, trials), alpha)
 
 

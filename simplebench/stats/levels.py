@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
-# A level is passed from this score on. The recommendation holds a kind to the same mark.
+# The lowest score that passes a level. The recommendation uses the same threshold for a kind.
 PASS_MARK = 0.5
 MIN_ITEMS = 10
 
 _TOP_LEVEL = 10
 # How fast the log-odds of a pass may fall with each level, from almost flat to a cliff.
 _SLOPES = (0.06, 0.15, 0.3, 0.5, 0.8, 1.2, 2.0, 4.0)
-_BEYOND_AN_END = (0.25, 1, 2.5, 5, 10, 20)
+_DISTANCES_OUT_OF_RANGE = (0.25, 1, 2.5, 5, 10, 20)
 # For each level reached, from 0 to 10, the points at which the curve may cross the pass mark.
 _CROSSINGS = (
-    [1 - distance for distance in _BEYOND_AN_END],
+    [1 - distance for distance in _DISTANCES_OUT_OF_RANGE],
     *([level + part for part in (1 / 6, 1 / 2, 5 / 6)] for level in range(1, _TOP_LEVEL)),
-    [_TOP_LEVEL + distance for distance in _BEYOND_AN_END],
+    [_TOP_LEVEL + distance for distance in _DISTANCES_OUT_OF_RANGE],
 )
 _CURVES = [(n, at, slope) for n, own in enumerate(_CROSSINGS) for at in own for slope in _SLOPES]
 
@@ -38,8 +38,8 @@ def estimate_level(
 ) -> LevelEstimate | None:
     """Fit a falling logistic curve to each item's level and score (0 to 1, over its trials).
 
-    The result is the median and 95% credible interval of the level reached, with every level
-    equally likely beforehand. It depends only on the likelihood, so it also holds for items
+    The result is the median and 95% credible interval of the level reached, under a uniform
+    prior over the levels. It depends only on the likelihood, so it also holds for items
     whose levels were chosen from earlier results. It is None for a single level, for fewer
     than `min_items` items, and where the interval rules no level out.
     """

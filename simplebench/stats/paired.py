@@ -9,9 +9,9 @@ from typing import NamedTuple
 from simplebench.stats.intervals import Interval, critical_z
 
 _SEED = 0
-_BATCH, _MOST_DRAWS, _ENOUGH_HITS = 2_500, 100_000, 1_000
+_BATCH, _MAX_DRAWS, _ENOUGH_HITS = 2_500, 100_000, 1_000
 
-# So many items, each of which takes one of these values with these probabilities.
+# A number of items, the values that each can take, and the probabilities of those values.
 _Items = tuple[int, Sequence[float], Sequence[float]]
 
 
@@ -42,7 +42,7 @@ def mcnemar(base_only: int, new_only: int) -> float:
     """Return the exact two-sided p-value."""
     if abs(base_only - new_only) <= 1:
         return 1.0
-    return 2 * _coin_tail(min(base_only, new_only), base_only + new_only)
+    return 2 * _binomial_cdf(min(base_only, new_only), base_only + new_only)
 
 
 def difference_interval(differences: Sequence[float], alpha: float = 0.05) -> Interval:
@@ -58,17 +58,17 @@ def difference_interval(differences: Sequence[float], alpha: float = 0.05) -> In
 
 
 def paired_p_value(items: Sequence[Trials]) -> float:
-    """Two-sided: a sign-flip test, which with one trial is McNemar's."""
+    """Return the two-sided p-value of a sign-flip test, which with one trial is McNemar's."""
     differences = [item.difference for item in items]
     flipped = sign_flip(differences)
     if all(item.base_trials == item.new_trials for item in items):
         return flipped
-    # One trial against five gives lopsided differences even between equal models, which a
-    # sign flip takes for a change. Dealing each item's trials out again does not.
-    dealt = Counter(
+    # One trial against five gives skewed differences even between equal models, which a sign-flip
+    # test mistakes for a change. Permuting each item's trials between the runs does not.
+    shapes = Counter(
         (item.base_passes + item.new_passes, item.base_trials, item.new_trials) for item in items
     )
-    groups = [(count, *_deals(*shape)) for shape, count in sorted(dealt.items())]
+    groups = [(count, *_null_distribution(*shape)) for shape, count in sorted(shapes.items())]
     return max(flipped, simulated_p_value(math.fsum(differences), groups))
 
 
@@ -95,19 +95,21 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def median_interval(ordered: Sequence[float], alpha: float = 0.05) -> Interval | None:
     """Return the median's interval from ranks, or None for too few values (5 at alpha 0.05)."""
     size = len(ordered)
-    rank = bisect.bisect_right(range(size), alpha / 2, key=lambda below: _coin_tail(below, size))
+    rank = bisect.bisect_right(range(size), alpha / 2, key=lambda below: _binomial_cdf(below, size))
     return (ordered[rank - 1], ordered[-rank]) if rank else None
 
 
-def _coin_tail(heads: int, tosses: int) -> float:
-    """Return the chance of at most so many heads."""
+def _binomial_cdf(heads: int, tosses: int) -> float:
+    """Return the probability of at most `heads` heads in `tosses` tosses of a fair coin."""
     from scipy.special import betainc
 
     return float(betainc(tosses - heads, heads + 1, 0.5))
 
 
-def _deals(passes: int, base_trials: int, new_trials: int) -> tuple[list[float], list[float]]:
-    """Return an item's possible differences, and their chances, when its passes fall at random."""
+def _null_distribution(
+    passes: int, base_trials: int, new_trials: int
+) -> tuple[list[float], list[float]]:
+    """Return an item's possible differences and their probabilities, if its passes are shuffled."""
     ways = math.comb(base_trials + new_trials, passes)
     in_base = range(max(0, passes - new_trials), min(passes, base_trials) + 1)
     return (
@@ -124,7 +126,7 @@ def simulated_p_value(observed: float, groups: Sequence[_Items]) -> float:
 
     rng = np.random.default_rng(_SEED)
     draws = hits = 0
-    while draws < _MOST_DRAWS and hits < _ENOUGH_HITS:
+    while draws < _MAX_DRAWS and hits < _ENOUGH_HITS:
         sums = np.zeros(_BATCH)
         for count, values, chances in groups:
             sums += rng.multinomial(count, chances, _BATCH) @ np.array(values)

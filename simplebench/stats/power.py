@@ -1,4 +1,4 @@
-"""What a paired comparison could have seen, and how large it would have to be to see more."""
+"""Power analysis: the drop that a paired comparison can detect, and the sample that it needs."""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ def detectable_drop(items: Sequence[Trials], alpha: float) -> float | None:
 def items_needed(items: Sequence[Trials], alpha: float, margin: float) -> int:
     """Return how many such items make the interval narrower than the margin.
 
-    It then cannot hold both zero and an end of the margin.
+    Such an interval cannot contain both zero and a change as large as the margin.
     """
     variance, allowed = _variance(items), _allowed_variance(alpha, margin)
     # The root of: (size * variance + 2) / (size + 2) ** 2 == allowed.

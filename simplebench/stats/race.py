@@ -3,9 +3,9 @@
 All candidates answer one sequence of items in the same order, each as far as it has got. Two
 separate tools read the results:
 
-- A logistic model of ability steers: who goes on, at which levels, in which families.
-- Betting tests, as in `sequential`, decide. They assume no model, and hold however often they are
-  looked at and however the levels were chosen.
+- A logistic model of ability chooses who answers next, at which levels and in which families.
+- Betting tests, as in `sequential`, give the verdict. They do not rely on that model, and stay
+  valid however often they are checked and however the levels were chosen.
 """
 
 from collections.abc import Collection, Sequence
@@ -30,14 +30,14 @@ _MIDDLE_LEVEL, _FIRST_LEVEL = 5.5, 3
 _SLOPE, _SLOPE_SPREAD = 0.6, 0.25
 _ABILITY_SPREAD, _FAMILY_SPREAD, _JOB_SPREAD = 1.2, 1.0, 2.5
 # The share of items that is spread evenly, so that no family drops out of the verdict.
-_EVEN_SHARE = 0.4
-# A rival pauses when it is this many standard errors behind, from the start to the end of a budget.
+_UNIFORM_SHARE = 0.4
+# A rival pauses when it is this many standard errors behind. The limit falls as the budget is used.
 _PAUSE_AT_FIRST, _PAUSE_AT_LAST = 1.7, 0.7
 # The first levels are guesses at which any two candidates may look alike, so they prove no tie.
 _ITEMS_BEFORE_TIES = 8
 
-_STAKES = np.array(STAKES)
-_LOG_WEIGHTS = np.log(_STAKES * (1 - _STAKES) / np.sum(_STAKES * (1 - _STAKES)))
+_STAKE_ARRAY = np.array(STAKES)
+_LOG_WEIGHTS = np.log(_STAKE_ARRAY * (1 - _STAKE_ARRAY) / np.sum(_STAKE_ARRAY * (1 - _STAKE_ARRAY)))
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ class Race:
         information = chances * (1 - chances)
         levels = LEVELS[information.argmax(axis=1)]
         value = information.max(axis=1) / np.array(seconds)
-        shares = _EVEN_SHARE / self._families + (1 - _EVEN_SHARE) * value / value.sum()
+        shares = _UNIFORM_SHARE / self._families + (1 - _UNIFORM_SHARE) * value / value.sum()
         weights = 1 / (self._families * shares)
         for family in rng.choices(range(self._families), shares, k=length - len(self.slots)):
             level = int(levels[family]) if self._levelled else None
@@ -164,13 +164,13 @@ class Race:
     def _proven_after(self, a: Array, b: Array, gap: float, log_threshold: float) -> int | None:
         """Return after how many items `a` was shown to score more than `b` plus `gap`."""
         length, first = min(len(a), len(b)), _ITEMS_BEFORE_TIES if gap else 0
-        # No item can even double the wealth, and for a lead only a win raises it.
+        # Shortcut: one item at most doubles the wealth, and in the test for a lead only a win does.
         if (length - first if gap else np.sum(a[:length] > b[:length])) < log_threshold / np.log(2):
             return None
         weights, bounds = self._weights[:, first:length]
         gains = (weights * (a[first:length] - b[first:length]) - gap) / (bounds + gap)
         # An item that ended in an error for either of them is not bet on.
-        log_wealth = np.cumsum(np.log1p(np.nan_to_num(gains)[:, None] * _STAKES), axis=0)
+        log_wealth = np.cumsum(np.log1p(np.nan_to_num(gains)[:, None] * _STAKE_ARRAY), axis=0)
         proven = np.logaddexp.reduce(log_wealth + _LOG_WEIGHTS, axis=1) >= log_threshold
         return first + int(proven.argmax()) + 1 if proven.any() else None
 
@@ -218,6 +218,6 @@ def batch_end(race: Race, contenders: Collection[int], items: int) -> int:
 
 
 def batch_items(race: Race, contenders: Collection[int]) -> int:
-    """Return the least items that a batch should hold. Batches grow, as each item tells less."""
+    """Return the minimum batch size. It grows, since each later item changes the estimate less."""
     position = min(map(race.position, contenders))
     return max(position // 8, 2 if position > 1 else 1)

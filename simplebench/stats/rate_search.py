@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 # The search ends when a rate that missed is within this factor of one that met.
 RESOLUTION = 1.05
-_MOST_PROBES, _MOST_STEPS = 14, 10
-# Below one request in this many latencies, requests hardly ever meet each other.
+_MAX_PROBES, _MAX_STEPS = 14, 10
+# If requests are this many latencies apart they hardly overlap, so a lower rate cannot help.
 _IDLE_LATENCIES = 20
-_PROBE_REQUESTS, _STEP_REQUESTS, _MOST_REQUESTS = 40, 1000, 50_000
+_PROBE_REQUESTS, _STEP_REQUESTS, _MAX_REQUESTS = 40, 1000, 50_000
 _PROBE_SECONDS, _SHORTEST_STEP_S, _LONGEST_STEP_S = 1, 5, 120
 
 
@@ -38,15 +38,15 @@ def next_rate(
     if not steps:
         if start or not probes:
             return NextRate(start or _rounded(1 / latency_s), start is None)
-        if probes[-1].met and len(probes) < _MOST_PROBES:
+        if probes[-1].met and len(probes) < _MAX_PROBES:
             return NextRate(_rounded(probes[-1].rate * 2), True)
         last = probes[-1]
         return NextRate(_rounded(0.85 * max(min(last.answered, last.rate), last.rate / 4)), False)
     low = max((one.rate for one in steps if one.met), default=None)
     high = min((one.rate for one in steps if not one.met), default=None)
-    # While all steps fall on one side, each goes further than the one before.
+    # Until one rate has passed and another has failed, each step is larger than the last.
     stride = min(1.2 ** len(steps), 2)
-    if len(steps) >= _MOST_STEPS:
+    if len(steps) >= _MAX_STEPS:
         return None
     if low and high:
         return NextRate(_rounded(math.sqrt(low * high)), False) if high > low * RESOLUTION else None
@@ -63,7 +63,7 @@ def requests_for(step: NextRate, latency_s: float, samples_needed: int) -> int:
     else:
         usual = min(_STEP_REQUESTS, step.rate * _LONGEST_STEP_S)
         count = max(usual, 3 * samples_needed, step.rate * max(_SHORTEST_STEP_S, 10 * latency_s))
-    return min(math.ceil(count), _MOST_REQUESTS)
+    return min(math.ceil(count), _MAX_REQUESTS)
 
 
 def _rounded(rate: float) -> float:

@@ -1,4 +1,4 @@
-"""A paired test that stays valid however often it is looked at.
+"""An anytime-valid paired test: checking it after every item adds no false alarms.
 
 It bets against each candidate difference, at several stakes and in both directions. Against the
 true one the bets are fair, so by Ville's inequality their mean wealth ever reaches 1 / alpha with
@@ -14,7 +14,7 @@ from simplebench.stats.intervals import Interval
 
 Decision = Literal["a", "b", "same", "undecided"]
 
-# Middling stakes weigh most, as they find the gaps that matter soonest; small ones find the rest.
+# Medium stakes get the most weight, since they detect large gaps soonest. Small ones find the rest.
 STAKES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _WEIGHTS = [stake * (1 - stake) for stake in STAKES]
 _BETS = [
@@ -22,11 +22,11 @@ _BETS = [
     for direction in (1, -1)
     for stake, weight in zip(STAKES, _WEIGHTS, strict=True)
 ]
-_LARGEST_LOG = 700.0  # a float holds no more
+_LARGEST_LOG = 700.0  # exp() of much more than this overflows a float
 
 
 class SequentialTest:
-    """Fed each item's two scores. The difference is b minus a, as in `compare A B`."""
+    """Takes each item's two scores. The difference is b minus a, as in `compare A B`."""
 
     def __init__(self, alpha: float = 0.05, margin: float = 0.05) -> None:
         if not (0 < alpha < 1 and 0 < margin < 1):
@@ -83,7 +83,7 @@ class SequentialTest:
         return self._log_wealth(candidate) >= -math.log(self.alpha)
 
     def _edge(self, outside: float) -> float:
-        # Wealth is convex in the candidate and at most 1 at the mean, so there is one edge a side.
+        # Wealth is convex in the candidate and at most 1 at the mean, so each side has one edge.
         inside = self.difference
         while abs(outside - inside) > 1e-9:
             middle = (inside + outside) / 2

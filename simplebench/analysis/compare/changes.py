@@ -14,8 +14,8 @@ Aspect = Literal["model", "server", "machine", "settings", "items", "truncation"
 Facts = dict[tuple[Aspect, str], str | None]
 
 HOST: tuple[Aspect, str] = ("machine", "host")
-_LONGEST = 80
-# The settings that are compared under their own names. The others get facts of their own below.
+_MAX_VALUE_LENGTH = 80
+# These settings are compared under their field names. `facts_of` names the others one by one.
 _SETTINGS = {*SamplingOptions.model_fields, "trials", "concurrency", "rate", "output_tokens"}
 _SETTINGS -= {"context", "tool_mode", "single_shot"}
 
@@ -38,18 +38,20 @@ def facts_of(run: RunInfo) -> Facts:
     settings, prompt = run.settings, run.settings.prompt
     facts: Facts = {
         ("model", "model"): run.model,
-        ("model", "digest"): _each(_short(server.digest) for server in servers),
-        ("model", "quantisation"): _each(server.quantization for server in servers),
-        ("model", "parameters"): _each(server.parameter_size for server in servers),
-        ("server", "server"): _each(server.address for server in servers),
-        ("server", "server version"): _each(server.version for server in servers),
-        ("server", "share on GPU"): _each(
+        ("model", "digest"): _distinct_values(_short_digest(server.digest) for server in servers),
+        ("model", "quantisation"): _distinct_values(server.quantization for server in servers),
+        ("model", "parameters"): _distinct_values(server.parameter_size for server in servers),
+        ("server", "server"): _distinct_values(server.address for server in servers),
+        ("server", "server version"): _distinct_values(server.version for server in servers),
+        ("server", "share on GPU"): _distinct_values(
             f"{server.gpu_fraction:.0%}" for server in servers if server.gpu_fraction is not None
         ),
-        ("server", "slots"): _each(server.slots for server in servers),
-        ("machine", "machine"): _each(map(_hardware, hosts)),
-        HOST: _each(host.hostname for host in hosts),
-        ("settings", "context"): _each(server.context or settings.context for server in servers),
+        ("server", "slots"): _distinct_values(server.slots for server in servers),
+        ("machine", "machine"): _distinct_values(map(_hardware, hosts)),
+        HOST: _distinct_values(host.hostname for host in hosts),
+        ("settings", "context"): _distinct_values(
+            server.context or settings.context for server in servers
+        ),
         ("settings", "tool mode"): run.tool_mode,
         ("settings", "system prompt"): _text(settings.system),
         ("settings", "prompt"): f"{prompt.name} ({fingerprint([prompt.text])})" if prompt else None,
@@ -61,14 +63,14 @@ def facts_of(run: RunInfo) -> Facts:
             settings.price and settings.price.model_dump(exclude_none=True)
         ),
     }
-    # What was sent overrides the model's defaults, and what was asked for is the plainest name.
-    sampling = dict(_leaves(run.server.sampling_defaults)) | dict(_leaves(run.server.sent))
-    sampling |= dict(_leaves(settings.options))
+    # Later layers win: the model's defaults, then what was sent, then the user's own settings.
+    sampling = dict(_flattened(run.server.sampling_defaults)) | dict(_flattened(run.server.sent))
+    sampling |= dict(_flattened(settings.options))
     sampling |= settings.model_dump(include=_SETTINGS, exclude_none=True)
     for name, value in sorted(sampling.items()):
         facts["settings", name] = _text(value)
     if run.server.probes:
-        for name, value in _leaves(run.server.probes.config):
+        for name, value in _flattened(run.server.probes.config):
             facts["server", f"server {name}"] = _text(value)
     return facts
 
@@ -91,7 +93,7 @@ def _schema(schema: OutputSchema | None) -> str | None:
     return f"{schema.name} ({fingerprint([json.dumps(schema.definition)])})"
 
 
-def _short(digest: str | None) -> str | None:
+def _short_digest(digest: str | None) -> str | None:
     """Shorten a hash as `ollama list` does. Any other kind of digest stays whole."""
     found = re.fullmatch(r"(?:sha256:)?([0-9a-f]{12})[0-9a-f]{52}", digest or "")
     return found[1] if found else digest
@@ -103,15 +105,15 @@ def _hardware(host: Environment) -> str | None:
     return ", ".join(str(part) for part in (*host.gpus, host.cpu, cores, memory) if part) or None
 
 
-def _each(values: Iterable[object]) -> str | None:
+def _distinct_values(values: Iterable[object]) -> str | None:
     """A merged run can have several values."""
     return " + ".join(sorted({str(value) for value in values if value is not None})) or None
 
 
-def _leaves(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+def _flattened(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for name, value in values.items():
         if isinstance(value, dict):
-            yield from _leaves(value)
+            yield from _flattened(value)
         else:
             yield name, value
 
@@ -122,5 +124,5 @@ def _text(value: Any) -> str | None:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    # Long texts that begin alike must still differ.
-    return text if len(text) <= _LONGEST else f"{text[:30]}… ({fingerprint([text])})"
+    # The hash keeps two long texts apart when they begin with the same words.
+    return text if len(text) <= _MAX_VALUE_LENGTH else f"{text[:30]}… ({fingerprint([text])})"

@@ -7,11 +7,12 @@ from simplebench.analysis.compare.gate import Check, Gate
 from simplebench.analysis.compare.identity import why_incomplete
 from simplebench.analysis.compare.pairing import Unpaired
 from simplebench.analysis.compare.speed import SpeedChange
-from simplebench.analysis.compare.verdicts import Difference, judge
+from simplebench.analysis.compare.verdicts import Difference, compare_scores
 from simplebench.records.artifact import Artifact
 from simplebench.records.base import Kind
 from simplebench.records.runs import GateStatus
 from simplebench.stats.paired import Trials
+from simplebench.wording import counted
 
 
 def completeness_checks(
@@ -44,16 +45,16 @@ def completeness_checks(
 
 def score_checks(
     trials: Mapping[Kind, Sequence[Trials]],
-    whole: Difference,
+    overall: Difference,
     kinds: Mapping[Kind, Difference],
     gate: Gate,
 ) -> Iterator[Check]:
-    if not whole.pairs:
+    if not overall.pairs:
         return
-    # What the verdicts would be if the new run had passed nothing.
+    # A check counts only if it could fail, so test a new run that passed nothing as well.
     lost = {kind: [item._replace(new_passes=0) for item in items] for kind, items in trials.items()}
-    worst, worst_kinds = judge(lost, gate.alpha, gate.margin)
-    yield _score_check("score", whole, worst, gate.strict, gate.alpha)
+    worst, worst_kinds = compare_scores(lost, gate.alpha, gate.margin)
+    yield _score_check("score", overall, worst, gate.strict, gate.alpha)
     for kind, part in kinds.items() if len(kinds) > 1 else ():
         yield _score_check(f"{kind} score", part, worst_kinds[kind], False, gate.alpha / len(kinds))
 
@@ -73,8 +74,8 @@ def _score_check(
     if part.pairs >= fewest:
         advice = "Make a baseline with more items that pass"
     message = (
-        f"The {name} was not judged: the base run passed {worst.base_only:,} of {part.pairs:,} "
-        f"paired item{'s' * (part.pairs != 1)}, so no drop could have failed the gate. "
+        f"The {name} was not judged: the base run passed {worst.base_only:,} of "
+        f"{counted(part.pairs, 'paired item')}, so no drop could have failed the gate. "
         f"{advice}; it takes at least {max(fewest, worst.base_only + 1)}."
     )
     return Check(name=name, status="not judged", message=message)
@@ -137,7 +138,7 @@ def _finding(part: Difference) -> str:
 
 
 def _has_native_tools(artifact: Artifact) -> bool:
-    # `--tool-mode native` stays the mode of a run whose model refuses every tools item.
+    # With `--tool-mode native`, the saved mode is native even if the model refused every tool.
     tools = artifact.summary.kinds.get("tools")
     refused = tools is not None and not tools.items and tools.counts.get("unsupported", 0) > 0
     run = artifact.run

@@ -13,22 +13,22 @@ from simplebench.stats.intervals import mean
 from simplebench.stats.paired import difference_interval, holm, sign_flip
 
 Items = Mapping[str, ItemResults]
-# A cost is only worth a sentence from this ratio on.
+# A difference in cost is mentioned only if the ratio is at least this.
 _NOTABLE_RATIO = 1.3
 # A smaller gap in seconds may be the machine's own noise.
 _NOTABLE_GAP = 0.05
 
 
 class Alternative(Record):
-    """One value of a choice, averaged over the values of all other choices."""
+    """One value of a varied setting, averaged over the values of all the other settings."""
 
     value: str
     score: float
     per_answer: AnswerCost
-    # Against the best value, item by item. These are empty for the best value itself.
+    # The paired difference from the best value. It is None for the best value itself.
     difference: float | None = None
     interval: tuple[float, float] | None = None
-    # Whether the gap holds after Holm's correction for all gaps in the grid.
+    # Whether the gap is significant after Holm's correction for all gaps in the grid.
     real: bool = False
 
 
@@ -53,8 +53,8 @@ def cost_per_answer(items: Iterable[ItemResults]) -> AnswerCost:
     )
 
 
-def weigh_choices(runs: Sequence[tuple[Mapping[str, str], Items]], alpha: float) -> list[Choice]:
-    """Take each run's variant and its results on the same items. The largest effect comes first."""
+def compare_choices(runs: Sequence[tuple[Mapping[str, str], Items]], alpha: float) -> list[Choice]:
+    """Measure the effect of each varied setting on the score, and list the largest first."""
     names = dict.fromkeys(name for variant, _ in runs for name in variant)
     choices, gaps, p_values = [], [], []
     for name in names:
@@ -94,9 +94,9 @@ def weigh_choices(runs: Sequence[tuple[Mapping[str, str], Items]], alpha: float)
 
 
 def _balanced(name: str, runs: Sequence[tuple[Mapping[str, str], Items]]) -> dict[str, list[Items]]:
-    """Group the runs by their value, in those settings of the other choices that every value has.
+    """Group the runs by their value of `name`, keeping only grid cells that every value has.
 
-    A run that broke off would otherwise tilt the average of its value.
+    Otherwise a run that stopped early would bias the average of its value.
     """
     cells: dict[str, dict[object, Items]] = defaultdict(dict)
     for variant, items in runs:
@@ -126,13 +126,12 @@ def _sentence(choice: Choice) -> str:
     if not rival.real:
         return f"{subject} makes no clear difference: {gap}"
     close = [one.value for one in others if not one.real]
-    return f"{subject} matters: {gap}" + f" It is not clearly ahead of {' or '.join(close)}." * (
-        bool(close)
-    )
+    caveat = f" It is not clearly ahead of {' or '.join(close)}." if close else ""
+    return f"{subject} matters: {gap}{caveat}"
 
 
 def _cost_sentence(choice: Choice) -> str:
-    """Name the costliest value against the cheapest, by tokens or else by time."""
+    """Compare the costliest value with the cheapest, by tokens or else by time."""
     for figure in ("output_tokens", "seconds"):
         known = [one for one in choice.alternatives if getattr(one.per_answer, figure)]
         known.sort(key=lambda one: getattr(one.per_answer, figure))

@@ -12,7 +12,7 @@ from simplebench.analysis.compare.checks import (
 from simplebench.analysis.compare.drift import Drift, measure_drift, reply_pairs
 from simplebench.analysis.compare.drift_gate import drift_checks
 from simplebench.analysis.compare.gate import Check, Gate, exit_status, gate_status, reasons
-from simplebench.analysis.compare.identity import RunRef, judges_of, refer_to, why_incomplete
+from simplebench.analysis.compare.identity import RunRef, judges_of, run_refs, why_incomplete
 from simplebench.analysis.compare.pairing import ItemResults, Pair, Unpaired, edited_rows, pair_runs
 from simplebench.analysis.compare.speed import (
     MeanChange,
@@ -21,13 +21,14 @@ from simplebench.analysis.compare.speed import (
     speed_changes,
     speed_ratios,
 )
-from simplebench.analysis.compare.verdicts import Difference, judge
+from simplebench.analysis.compare.verdicts import Difference, compare_scores
 from simplebench.analysis.summary.scores import Timing
 from simplebench.errors import IncompleteError, SimplebenchError
 from simplebench.records.artifact import Artifact
 from simplebench.records.base import KINDS, Kind, Record
 from simplebench.records.runs import GateStatus
 from simplebench.stats.paired import Trials
+from simplebench.wording import counted
 
 __all__ = ["Comparison", "Flip", "Gate", "Regraded", "compare", "is_imported"]
 
@@ -98,36 +99,36 @@ def compare(
     left out; otherwise they are refused. `reruns` repeat the base run, and so show its noise.
     """
     if _hashes(base).isdisjoint(_hashes(new)) and not edited_rows(base, new):
-        raise _nothing_shared(base, new)
+        raise _no_shared_items_error(base, new)
     found, unpaired = pair_runs(base, new)
     if regraded is None:
-        _refuse_other_graders(found)
+        _require_same_graders(found)
     pairs = [pair for pair in found if pair.graded_alike]
     unpaired.not_replayed = len(found) - len(pairs)
 
     trials = _by_kind(pairs)
-    whole, kinds = judge(trials, gate.alpha, gate.margin)
+    overall, kinds = compare_scores(trials, gate.alpha, gate.margin)
     speed = speed_changes(pairs, gate.alpha)
     replies = reply_pairs(base, new, reruns)
     drift = measure_drift(replies, (base.run, new.run), gate.alpha)
     checks = [
         *completeness_checks(base, new, len(pairs), unpaired, gate),
-        *score_checks(trials, whole, kinds, gate),
+        *score_checks(trials, overall, kinds, gate),
         *tools_checks(base, new),
         *speed_checks(speed["tokens_per_second"], speed_ratios(pairs), gate),
         *drift_checks(drift, replies, gate),
     ]
     status = gate_status(checks)
-    base_ref, new_ref = refer_to([base.run, new.run])
-    sentence = _sentence(whole, base_ref.name, new_ref.name, gate)
+    base_ref, new_ref = run_refs([base.run, new.run])
+    sentence = _sentence(overall, base_ref.name, new_ref.name, gate)
     if prompts_changed := sum(pair.prompt_changed for pair in pairs):
         sentence += f" The prompts changed in {prompts_changed:,} of them."
     if judges := judges_of([base, new]):
         sentence += f" Replies were judged by {' and '.join(judges)}."
-    if whole.verdict == "same" and drift.changed:
+    if overall.verdict == "same" and drift.changed:
         sentence += f" {drift.sentence}"
     return Comparison(
-        **dict(whole),
+        **dict(overall),
         sentence=sentence,
         gate_status=status,
         exit_status=exit_status(status, required or gate.must_give_a_verdict),
@@ -163,16 +164,16 @@ def _by_kind(pairs: Sequence[Pair]) -> dict[Kind, list[Trials]]:
     return {kind: items for kind, items in kinds.items() if items}
 
 
-def _sentence(whole: Difference, base: str, new: str, gate: Gate) -> str:
-    if whole.difference is None:
+def _sentence(overall: Difference, base: str, new: str, gate: Gate) -> str:
+    if overall.difference is None:
         return f"{new} and {base} have no scored item in common."
-    items = f"{whole.pairs:,} paired item{'s' * (whole.pairs != 1)}"
-    if whole.verdict == "same":
+    items = counted(overall.pairs, "paired item")
+    if overall.verdict == "same":
         return f"{new} scores the same as {base}, within {gate.margin * 100:g} points, on {items}."
-    if whole.verdict == "inconclusive":
+    if overall.verdict == "inconclusive":
         return f"On {items}, it is not clear whether {new} differs from {base}."
-    gap = abs(whole.difference) * 100
-    return f"{new} is {whole.verdict} than {base} by {gap:.1f} points on {items}."
+    gap = abs(overall.difference) * 100
+    return f"{new} is {overall.verdict} than {base} by {gap:.1f} points on {items}."
 
 
 def _truncation(items: Sequence[ItemResults]) -> Facts:
@@ -203,7 +204,7 @@ def _flip(pair: Pair) -> Flip:
     )
 
 
-def _nothing_shared(base: Artifact, new: Artifact) -> SimplebenchError:
+def _no_shared_items_error(base: Artifact, new: Artifact) -> SimplebenchError:
     for side, artifact in (("base", base), ("new", new)):
         why = why_incomplete(artifact)
         if why and (not artifact.results or _selection(base) == _selection(new)):
@@ -226,7 +227,7 @@ def is_imported(artifact: Artifact) -> bool:
     return any(result.grader_version == _IMPORTED for result in artifact.results)
 
 
-def _refuse_other_graders(pairs: Sequence[Pair]) -> None:
+def _require_same_graders(pairs: Sequence[Pair]) -> None:
     for pair in pairs:
         if pair.graded_alike:
             continue

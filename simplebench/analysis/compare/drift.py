@@ -1,4 +1,4 @@
-"""Drift: whether two runs wrote the same replies, whatever those scored."""
+"""Drift: whether two runs wrote the same replies, regardless of their scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ from simplebench.stats.drift import Replies, excess_p_value
 from simplebench.stats.intervals import mean
 
 # Above this noise, most real changes would fall on replies that differ anyway.
-_MOST_NOISE = 0.5
-_BEFORE, _AFTER = 16, 60
+_MAX_NOISE = 0.5
+_EXCERPT_BEFORE, _EXCERPT_AFTER = 16, 60
 _MAY_DIFFER_IN_A_RERUN = {"trials", "concurrency", "logprobs", "top_logprobs", "price", "sandbox"}
 
 
@@ -30,7 +30,7 @@ class ChangedReply(Record):
     id: str
     answer_changed: bool
     shared_characters: int
-    # Each reply around the place where the two part.
+    # An excerpt of each reply, around the first character that differs.
     base: str
     new: str
 
@@ -45,13 +45,13 @@ class Drift(TokenDrift):
     changed: float | None = None
     # The share of replies that differ between the base run's own trials or reruns.
     noise: float | None = None
-    # The share that changed, less the noise if that is known; and the test of it.
+    # The share that changed, minus the noise if that is known, and its p-value.
     beyond_noise: float | None = None
     p_value: float | None = None
     # Why the share that changed says little about the model, or None.
     caveat: str | None = None
     median_shared_characters: int | None = None
-    # Changed answers come first, then the replies that part earliest.
+    # Changed answers come first, then the replies that diverge earliest.
     changed_replies: list[ChangedReply] = Field(default_factory=list)
 
     def is_real(self, alpha: float) -> bool:
@@ -119,7 +119,7 @@ def repeated_items(pairs: Sequence[ReplyPair]) -> list[Replies]:
 
 
 def check_rerun(base: Artifact, new: Artifact, rerun: Artifact) -> None:
-    """Refuse a run that would misstate the noise."""
+    """Refuse a rerun that is not a true repeat of the base run, as it would misstate the noise."""
     advice = "Run the base run's command again, and give that run as --rerun."
     for side, other in (("base", base), ("new", new)):
         if rerun.run.started_at == other.run.started_at and rerun.run.label == other.run.label:
@@ -153,18 +153,18 @@ def _changed_reply(pair: ReplyPair) -> ChangedReply | None:
         id=pair.new.id,
         answer_changed=answer_of(pair.base) != answer_of(pair.new),
         shared_characters=shared,
-        base=_around(base, shared),
-        new=_around(new, shared),
+        base=_excerpt(base, shared),
+        new=_excerpt(new, shared),
     )
 
 
-def _around(text: str, place: int) -> str:
-    start, end = max(0, place - _BEFORE), place + _AFTER
+def _excerpt(text: str, place: int) -> str:
+    start, end = max(0, place - _EXCERPT_BEFORE), place + _EXCERPT_AFTER
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
 def _is_greedy(run: RunInfo) -> bool:
-    """A temperature that nobody states is the provider's default, which is above zero."""
+    """An unset temperature means the provider's default, which is above zero."""
     layers = (run.server.sampling_defaults, run.settings.options)
     sampling = {name: value for layer in layers for name, value in layer.items()}
     if run.settings.temperature is not None:
@@ -178,7 +178,7 @@ def _caveat(drift: Drift, sampled: bool) -> str | None:
             "The runs were not both at temperature 0, so sampling alone can change any reply. "
             "Use --temperature 0, or measure the noise with --trials 2 in the base run."
         )
-    if drift.noise is not None and drift.noise > _MOST_NOISE:
+    if drift.noise is not None and drift.noise > _MAX_NOISE:
         advice = "Use --temperature 0" if sampled else "Try --concurrency 1 or a lower --max-tokens"
         return (
             f"The base run differs from itself in {drift.noise:.0%} of its replies, which hides "

@@ -10,12 +10,12 @@ from simplebench.stats.drift import excess_p_value
 
 def drift_checks(drift: Drift, pairs: Sequence[ReplyPair], gate: Gate) -> Iterator[Check]:
     if gate.max_drift is not None:
-        status, message = _judge(drift, pairs, gate.max_drift, gate.alpha)
+        status, message = _drift_status(drift, pairs, gate.max_drift, gate.alpha)
         prefix = "Drift was not judged. " * (status == "not judged")
         yield Check(name="drift", status=status, message=prefix + message)
 
 
-def _judge(
+def _drift_status(
     drift: Drift, pairs: Sequence[ReplyPair], limit: float, alpha: float
 ) -> tuple[GateStatus, str]:
     if drift.beyond_noise is None:
@@ -27,7 +27,7 @@ def _judge(
     over = drift.beyond_noise > limit
     if over and drift.is_real(alpha):
         return "failed", finding
-    # Noise that was not measured could only lower the share, so a share within the limit stands.
+    # Subtracting noise could only lower the share, so one within the limit passes without it.
     if drift.caveat and (over or drift.noise is not None):
         return "not judged", drift.caveat
     if over:

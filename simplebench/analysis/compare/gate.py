@@ -41,13 +41,13 @@ class Check(Record):
 
 
 def gate_status(checks: Sequence[Check]) -> GateStatus:
-    """Combine the checks. A gate passes only if a check that decides could have failed."""
+    """Combine the checks. A gate passes only if its deciding checks could have failed."""
     statuses = {check.name: check.status for check in checks}
     if "incomplete" in statuses.values():
         return "incomplete"
     if "failed" in statuses.values():
         return "failed"
-    # These checks exist only on request, so each must have an answer of its own.
+    # These checks exist only on request, so each of them must reach a verdict.
     requested = [statuses[name] for name in ("speed", "drift") if name in statuses]
     return "not judged" if "not judged" in (requested or [statuses["score"]]) else "passed"
 
@@ -93,7 +93,7 @@ def floor_check(run: RunInfo, summary: Summary, floor: float) -> Check:
 
 
 def _check_fraction(option: str, value: object) -> None:
-    # The floor keeps the arithmetic on the value within what a float can hold.
+    # Smaller values would overflow a float in later arithmetic.
     if not (isinstance(value, int | float) and 1e-9 <= value < 1):
         raise SimplebenchError(
             f"{option} is a fraction between 0 and 1, such as 0.05 for 5%; got {value!r}."

@@ -1,4 +1,4 @@
-"""Score, speed and cost over time. Keeps a small point for each run, and no replies."""
+"""Score, speed and cost over time. Only a few figures are kept for each run, not its replies."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -29,10 +29,10 @@ from simplebench.records.runs import RunInfo
 Trend = Literal["rose", "fell", "steady", "first", "incomplete", "other items", "lost tools"]
 
 RunKey = tuple[str, datetime]
-# Gives two runs as they are after their saved replies were graded again.
+# Grades the saved replies of two runs again, and returns both runs.
 Regrade = Callable[[RunInfo, RunInfo], tuple[Artifact, Artifact]]
 
-# A line keeps the outcomes of this many runs, to find one with the latest run's items.
+# The outcomes of this many runs are kept, to find one that shares items with the latest.
 _RUNS_KEPT = 5
 
 
@@ -49,7 +49,7 @@ class Point(Record):
     kinds: dict[Kind, float | None]
     # The model that graded some of the replies.
     judge: str | None = Field(default=None, exclude_if=is_empty)
-    # Medians, and the results that the first rests on.
+    # The timings are medians. `speed_samples` counts the results behind tokens_per_second.
     tokens_per_second: float | None
     speed_samples: int
     ttft_ms: float | None
@@ -108,7 +108,7 @@ class _LineBuilder:
     def line(self, label: str, scope: str, regrade: Regrade | None) -> Line:
         for entry in self._entries.values():
             self._count_unsupported(entry)
-        points = _marked(self._entries.values())
+        points = _points_with_changes(self._entries.values())
         line = Line(label=label, scope=scope, trend="first", points=points)
         if not points[-1].complete:
             line.trend = "incomplete"
@@ -180,7 +180,7 @@ def _point(artifact: Artifact) -> Point:
         run_id=run.id,
         started_at=run.started_at,
         tag=run.tag,
-        # Shards have lines of their own, on which each is whole.
+        # A shard has its own line, so it counts as complete without the other shards.
         complete=run.status == "complete" if run.settings.shard else not why_incomplete(artifact),
         items=summary.items,
         score=summary.score,
@@ -206,12 +206,12 @@ def _facts(artifact: Artifact) -> Facts:
     return facts
 
 
-def _marked(entries: Iterable[_Entry]) -> list[Point]:
+def _points_with_changes(entries: Iterable[_Entry]) -> list[Point]:
     points = []
     before: Facts | None = None
     for entry in sorted(entries, key=lambda entry: (entry.point.started_at, entry.point.run_id)):
         point, facts = entry.point, entry.facts
-        # What an outage left unknown or unasked is no change.
+        # In an incomplete run, a missing fact or item does not count as a change.
         point.changes = [
             change
             for change in changes_between(before or facts, facts)
@@ -227,7 +227,7 @@ def _trend(runs: Sequence[Artifact], regrade: Regrade | None) -> tuple[Trend, st
     rows = {(result.suite, result.id) for result in latest.results}
 
     def suitability(run: Artifact) -> tuple[bool, int]:
-        # A regrade has the time of the run that it corrects, and is no change against that one.
+        # A regrade has the same start time as its original, and must not be compared with it.
         shared = len(rows & {(result.suite, result.id) for result in run.results})
         return run.run.started_at < latest.run.started_at, shared
 
@@ -267,22 +267,22 @@ def _trend_of(comparison: Comparison) -> Trend:
 def _sentence(lines: list[Line]) -> str:
     if not lines:
         return "There are no runs."
-    news = {
+    templates = {
         "fell": "The latest score fell for {}.",
         "lost tools": "The latest run lost native tool calls for {}.",
         "incomplete": "The latest run is incomplete for {}.",
         "rose": "The latest score rose for {}.",
         "other items": "The latest run had other items or graders for {}.",
     }
-    told = []
-    for trend, template in news.items():
+    sentences = []
+    for trend, template in templates.items():
         labels = list(dict.fromkeys(line.label for line in lines if line.trend == trend))
         if labels:
-            told.append(
+            sentences.append(
                 template.format(", ".join(labels) if len(labels) <= 3 else f"{len(labels)} models")
             )
-    if told:
-        return " ".join(told)
+    if sentences:
+        return " ".join(sentences)
     if all(line.trend == "first" for line in lines):
         return "There is no earlier run to compare with yet."
     return "The latest scores show no clear change."

@@ -1,4 +1,4 @@
-"""Which run a figure belongs to, and whether that run is whole."""
+"""Gives runs distinct names, and says why a run is incomplete."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ def _setting(name: str, run: RunInfo) -> str | None:
     return describe_choice(name, getattr(value, "name", None) or shown_value(value))
 
 
-_TELL_APART: tuple[Callable[[RunInfo], str | None], ...] = (
+_DISTINGUISHING_DETAILS: tuple[Callable[[RunInfo], str | None], ...] = (
     lambda run: run.tag,
     lambda run: run.sequence.step if run.sequence else None,
     lambda run: "+".join(run.suites),
@@ -40,13 +40,13 @@ _TELL_APART: tuple[Callable[[RunInfo], str | None], ...] = (
 
 class RunRef(Record):
     id: str
-    name: str  # the label, with what tells it from the runs beside it
+    name: str  # the label, plus any detail needed to distinguish it from the other runs
     model: str
     tag: str | None
     started_at: AwareDatetime
 
 
-def refer_to(runs: Sequence[RunInfo]) -> list[RunRef]:
+def run_refs(runs: Sequence[RunInfo]) -> list[RunRef]:
     return [
         RunRef(id=run.id, name=name, model=run.model, tag=run.tag, started_at=run.started_at)
         for run, name in zip(runs, distinct_names(runs), strict=True)
@@ -56,7 +56,7 @@ def refer_to(runs: Sequence[RunInfo]) -> list[RunRef]:
 def distinct_names(runs: Sequence[RunInfo]) -> list[str]:
     """Return each run's label, followed by what sets it apart from others with that label."""
     names = [run.label for run in runs]
-    for detail_of in _TELL_APART:
+    for detail_of in _DISTINGUISHING_DETAILS:
         details = [detail_of(run) for run in runs]
         variants = Counter(name for name, _ in set(zip(names, details, strict=True)))
         names = [

@@ -114,7 +114,7 @@ def pair_runs(base: Artifact, new: Artifact) -> tuple[list[Pair], Unpaired]:
 def edited_rows(base: Artifact, new: Artifact) -> dict[str, str]:
     """Map each edited row's hash in the new run to its hash in the base run.
 
-    Two items are one row if they have the same suite, id and expected answer.
+    Two items count as the same row if they have the same suite, id and expected answer.
     """
     in_base, in_new = ({result.item_hash for result in run.results} for run in (base, new))
     same_draw = (base.run.seed, base.run.settings.level) == (new.run.seed, new.run.settings.level)

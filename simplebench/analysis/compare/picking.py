@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from simplebench.records.picks import Candidate, Pick
+from simplebench.wording import gigabytes, listed
 
 _NAMES_SHOWN = 3
 _NOTABLE_RATIO = 1.15
@@ -14,20 +15,20 @@ def pick_sentence(pick: Pick, candidates: Sequence[Candidate], *, passed_any: bo
     sentence = f"For {pick.job}, use {winner.label}."
     if dropped_out := [one for one in pick.not_settled_with if by_label[one].jobs[pick.job].left]:
         sentence = f"For {pick.job}, {winner.label} leads those that are left, but that is not "
-        sentence += f"settled. A fault stopped {_names(dropped_out, 'and')}, which may be better."
+        sentence += f"settled. A fault stopped {_names(dropped_out)}, which may be better."
     elif pick.status == "leading":
         sentence = f"For {pick.job}, {winner.label} leads, but that is not settled."
         sentence += f" Its closest rival is {pick.closest_rival}."
     elif pick.status == "tied":
         rivals = [by_label[label] for label in pick.tied_with]
-        facts = [f"is as good as {_names(pick.tied_with, 'and')}"]
+        facts = [f"is as good as {_names(pick.tied_with)}"]
         facts += _advantages(pick.job, winner, rivals)
-        sentence += f" It {_names(facts, 'and')}."
+        sentence += f" It {listed(facts)}."
     elif pick.closest_rival is None:
         sentence += " It is the only candidate that can take part."
     else:
-        defeated = all(one.jobs[pick.job].items for one in candidates)
-        sentence += f" It is clearly ahead of the rest{'' if defeated else ' that took part'}."
+        all_took_part = all(one.jobs[pick.job].items for one in candidates)
+        sentence += f" It is clearly ahead of the rest{'' if all_took_part else ' that took part'}."
     reached = winner.jobs[pick.job].level_reached
     if not passed_any:
         sentence += " No item was passed, so none of these may be good enough."
@@ -51,14 +52,12 @@ def _advantages(job: str, winner: Candidate, rivals: Sequence[Candidate]) -> lis
     if (price := ratio("usd")) >= _NOTABLE_RATIO:
         facts.append(f"costs {1 - 1 / price:.0%} less")
     if winner.memory_bytes:
-        facts.append(
-            f"takes {winner.memory_bytes / 1e9:.{1 if winner.memory_bytes >= 1e9 else 2}f} GB"
-        )
+        facts.append(f"takes {gigabytes(winner.memory_bytes)}")
     return facts
 
 
-def _names(names: Sequence[str], conjunction: str) -> str:
+def _names(names: Sequence[str]) -> str:
     shown = list(names)
     if len(shown) > _NAMES_SHOWN + 1:
         shown[_NAMES_SHOWN:] = [f"{len(shown) - _NAMES_SHOWN} others"]
-    return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if len(shown) > 1 else shown[0]
+    return listed(shown)

@@ -1,19 +1,20 @@
-"""Puts several runs in order, and says which gaps between them are real."""
+"""Puts several runs in order, and says which gaps between them are significant."""
 
 from collections.abc import Sequence
 from itertools import combinations
 
-from simplebench.analysis.compare.choices import Choice, cost_per_answer, weigh_choices
-from simplebench.analysis.compare.identity import RunRef, judges_of, refer_to, why_incomplete
+from simplebench.analysis.compare.choices import Choice, compare_choices, cost_per_answer
+from simplebench.analysis.compare.identity import RunRef, judges_of, run_refs, why_incomplete
 from simplebench.analysis.compare.pairing import ItemResults, by_item, edited_rows, pair_up
 from simplebench.records.artifact import Artifact
 from simplebench.records.base import Record
 from simplebench.records.summary import AnswerCost
 from simplebench.stats.intervals import mean, score_interval
 from simplebench.stats.paired import difference_interval, holm, paired_p_value
+from simplebench.wording import counted
 
 _Items = dict[str, ItemResults]
-_CHOSEN = " `simplebench pick` chose these items, so this is not the score of a suite."
+_PICK_CAVEAT = " `simplebench pick` chose these items, so this is not the score of a suite."
 
 
 class Standing(Record):
@@ -46,8 +47,7 @@ class Gap(Record):
 
 class Ranking(Record):
     sentence: str
-    # Whether all scores are over the same items. If not, each is its run's own, and the order
-    # says little.
+    # Whether all scores are over the same items. If not, the order says little.
     same_items: bool
     standings: list[Standing]  # the highest score first; runs that broke off early come last
     gaps: list[Gap]  # runs that share no item, or were graded differently, have none
@@ -62,12 +62,14 @@ def rank(runs: Sequence[Artifact], alpha: float = 0.05) -> Ranking:
         {edited.get(key, key): item for key, item in by_item(run.results).items()}
         for run, edited in zip(runs, edits, strict=True)
     ]
-    if any(map(_mostly_answered, runs)):
+    if any(map(_is_mostly_answered, runs)):
         # A run that broke off early must not shrink the items on which the others are ranked.
-        own = [items if _mostly_answered(run) else {} for run, items in zip(runs, own, strict=True)]
+        own = [
+            items if _is_mostly_answered(run) else {} for run, items in zip(runs, own, strict=True)
+        ]
     common = _common_items(own)
-    items = [_chosen(run, common) for run in own]
-    refs = refer_to([run.run for run in runs])
+    items = [_items_to_rank(run, common) for run in own]
+    refs = run_refs([run.run for run in runs])
     standings = [
         _standing(index, refs[index], runs[index], items[index], bool(common))
         for index in range(len(runs))
@@ -81,16 +83,16 @@ def rank(runs: Sequence[Artifact], alpha: float = 0.05) -> Ranking:
     variants = [run.run.variant for run in runs]
     return Ranking(
         sentence=_with_grading(_sentence(scored, gaps, bool(common)), runs, bool(scored))
-        + _CHOSEN * any(one.run.in_race for one in runs),
+        + _PICK_CAVEAT * any(one.run.in_race for one in runs),
         same_items=bool(common),
         standings=standings,
         gaps=gaps,
-        choices=weigh_choices(list(zip(variants, items, strict=True)), alpha) if common else [],
+        choices=compare_choices(list(zip(variants, items, strict=True)), alpha) if common else [],
         notes=_notes(runs, refs, own, common) + _edit_notes(edits, common),
     )
 
 
-def _mostly_answered(run: Artifact) -> bool:
+def _is_mostly_answered(run: Artifact) -> bool:
     answered = len(run.results) - run.summary.counts.get("error", 0)
     return run.summary.score is not None and 2 * answered >= run.run.planned
 
@@ -107,7 +109,7 @@ def _common_items(runs: Sequence[_Items]) -> set[str]:
     return {key for key in shared if any(run[key].supported for run in usable)}
 
 
-def _chosen(run: _Items, common: set[str]) -> _Items:
+def _items_to_rank(run: _Items, common: set[str]) -> _Items:
     if not any(item.supported for item in run.values()):
         return {}
     return {key: item for key, item in run.items() if not common or key in common}
@@ -161,7 +163,7 @@ def _gaps(standings: Sequence[Standing], items: Sequence[_Items], alpha: float) 
 
 
 def _loser(gap: Gap) -> int:
-    # On the items that two runs share, the one with the lower score of its own may win.
+    # The run with the lower overall score may still win on the items that the two share.
     return gap.behind if gap.difference > 0 else gap.ahead
 
 
@@ -169,7 +171,7 @@ def _sentence(scored: Sequence[Standing], gaps: Sequence[Gap], same_items: bool)
     if not scored:
         return "Nothing could be scored."
     top, *others = scored
-    score = f"{top.score:.1%} on {top.items:,} item{'s' * (top.items != 1)}"
+    score = f"{top.score:.1%} on {counted(top.items, 'item')}"
     if not others:
         return f"{top.run.name} scores {score}."
     if not same_items:
@@ -215,7 +217,7 @@ def _notes(
     if common and any(item.supported and k not in common for r in own for k, item in r.items()):
         notes.append(f"Scores are over the items that all runs have ({len(common):,}).")
     for ref, run in zip(refs, own, strict=True):
-        chosen = _chosen(run, common).values() if common else ()
+        chosen = _items_to_rank(run, common).values() if common else ()
         if refused := sum(not item.supported for item in chosen):
             notes.append(f"Items that {ref.name} does not support ({refused:,}) count as failed.")
     return notes

@@ -12,25 +12,25 @@ from simplebench.records.results import ANSWERED, Result
 
 def answered(results: Iterable[Result]) -> list[Result]:
     """Return the results that hold a reply, in the order of their trials."""
-    whole = (result for result in results if result.outcome in ANSWERED and _own_turns(result))
-    return sorted(whole, key=lambda result: (result.trial, result.suite, result.id))
+    replied = (result for result in results if result.outcome in ANSWERED and _model_turns(result))
+    return sorted(replied, key=lambda result: (result.trial, result.suite, result.id))
 
 
 def reply_text(result: Result) -> str:
-    """All that the model wrote: reasoning, text and calls. Call ids are left out."""
+    """Return all that the model wrote: reasoning, text and calls. Call ids are left out."""
     return "\n\n".join(
         "\n".join(filter(None, (turn.reasoning, turn.content, *map(_call_text, turn.tool_calls))))
-        for turn in _own_turns(result)
+        for turn in _model_turns(result)
     )
 
 
 def answer_of(result: Result) -> object:
-    """Equal for two results that differ only in wording."""
-    # Calls of one turn run together, so their order is wording too.
-    calls = [sorted(map(_call_text, t.tool_calls)) for t in _own_turns(result) if t.tool_calls]
+    """Return a value that is equal for two results that differ only in wording."""
+    # Calls of one turn run together, so their order does not count.
+    calls = [sorted(map(_call_text, t.tool_calls)) for t in _model_turns(result) if t.tool_calls]
     passed = result.outcome == "pass"
     is_prose = result.kind == "instruction" and isinstance(result.extracted, str)
-    return passed, calls, None if passed or is_prose else _plain_value(result.extracted)
+    return passed, calls, None if passed or is_prose else _normalized(result.extracted)
 
 
 def shared_length(base: Sequence[str], new: Sequence[str]) -> int:
@@ -39,7 +39,7 @@ def shared_length(base: Sequence[str], new: Sequence[str]) -> int:
     return next(differing, min(len(base), len(new)))
 
 
-def _own_turns(result: Result) -> list[Message]:
+def _model_turns(result: Result) -> list[Message]:
     # An item's example turns have no `finish`. Nor has the reply in an imported run.
     last = [turn for turn in result.messages[-1:] if turn.role == "assistant"]
     return [turn for turn in result.messages if turn.finish] or last
@@ -50,7 +50,7 @@ def _call_text(call: ToolCall) -> str:
     return f"{call.name}({call.raw if call.arguments is None else arguments})"
 
 
-def _plain_value(value: Any) -> Any:
+def _normalized(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = " ".join(value.casefold().split()).rstrip(".")

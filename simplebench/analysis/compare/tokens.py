@@ -1,4 +1,4 @@
-"""Compares the top tokens of two runs, for as long as both had written the same."""
+"""Compares the top tokens of two runs, up to the first token at which their replies differ."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -9,7 +9,7 @@ from simplebench.stats.drift import Cluster, clustered_mean, clustered_share, to
 from simplebench.stats.intervals import Interval
 
 # Models with one tokenizer seldom split the same text differently.
-_MOST_SPLIT_DIFFERENTLY = 0.25
+_MAX_SHARE_SPLIT_DIFFERENTLY = 0.25
 
 
 class TokenDrift(Record):
@@ -28,15 +28,15 @@ def token_drift(pairs: Iterable[tuple[Result, Result]], alpha: float, greedy: bo
     attempts = [(_with_logprobs(base), _with_logprobs(new)) for base, new in pairs]
     recorded = [(base, new) for base, new in attempts if base and new]
     split = sum(_split_differently(base.logprobs, new.logprobs) for base, new in recorded)
-    if split > len(recorded) * _MOST_SPLIT_DIFFERENTLY:
+    if split > len(recorded) * _MAX_SHARE_SPLIT_DIFFERENTLY:
         return TokenDrift(tokenizers_differ=True)
     agreements: list[Cluster] = []
     divergences: list[Cluster] = []
     for base, new in recorded:
-        if tops := list(_shared_start(base.logprobs, new.logprobs)):
+        if tops := list(_common_prefix(base.logprobs, new.logprobs)):
             # Servers seldom list the token that ends a reply, but a greedy run ranked it first.
             places = len(tops) + (greedy and _only_one_stops(base, new))
-            agreements.append((sum(bool(_best(p) & _best(q)) for p, q in tops), places))
+            agreements.append((sum(bool(_top_tokens(p) & _top_tokens(q)) for p, q in tops), places))
             divergences.append((sum(top_token_kl(p, q) for p, q in tops), len(tops)))
     if not agreements:
         return TokenDrift()
@@ -60,12 +60,11 @@ def _only_one_stops(base: Attempt, new: Attempt) -> bool:
     """Whether the replies agree until one of them ends and the other goes on."""
     shorter, longer = sorted((base, new), key=lambda attempt: len(attempt.logprobs))
     shared = shared_length(*([token for token, _ in one.logprobs] for one in (base, new)))
-    return shorter.finish_reason == "stop" and len(shorter.logprobs) == shared < len(
-        longer.logprobs
-    )
+    is_prefix = len(shorter.logprobs) == shared < len(longer.logprobs)
+    return is_prefix and shorter.finish_reason == "stop"
 
 
-def _shared_start(
+def _common_prefix(
     base: Sequence[TokenChoice], new: Sequence[TokenChoice]
 ) -> Iterator[tuple[dict[str, float], dict[str, float]]]:
     """The first token that differs is included, because both runs chose it after the same text."""
@@ -76,16 +75,16 @@ def _shared_start(
             return
 
 
-def _best(top: dict[str, float]) -> set[str]:
+def _top_tokens(top: dict[str, float]) -> set[str]:
     highest = max(top.values())
     return {token for token, logprob in top.items() if logprob == highest}
 
 
 def _split_differently(base: Sequence[TokenChoice], new: Sequence[TokenChoice]) -> bool:
-    """Whether the tokens part at a place where the texts still agree."""
+    """Whether the tokens differ at a place where the texts still agree."""
     sides = [[token for token, _ in choices] for choices in (base, new)]
-    parting = shared_length(*sides)
-    if parting == min(map(len, sides)):
+    first_difference = shared_length(*sides)
+    if first_difference == min(map(len, sides)):
         return False
-    shared = shared_length(*("".join(tokens[parting:]) for tokens in sides))
-    return shared >= max(len(tokens[parting]) for tokens in sides)
+    shared = shared_length(*("".join(tokens[first_difference:]) for tokens in sides))
+    return shared >= max(len(tokens[first_difference]) for tokens in sides)

@@ -1,4 +1,4 @@
-"""From paired items to a verdict, for the whole and for each kind."""
+"""Turns paired items into a verdict, overall and for each kind."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal
@@ -12,7 +12,7 @@ Verdict = Literal["better", "worse", "same", "inconclusive"]
 
 
 class Difference(Record):
-    """New against base on the paired items. Without a pair, the figures are None."""
+    """The new run's score minus the base run's. The figures are None if no item is paired."""
 
     verdict: Verdict = "inconclusive"
     pairs: int = 0
@@ -24,16 +24,16 @@ class Difference(Record):
     difference: float | None = None
     interval: tuple[float, float] | None = None
     p_value: float | None = None
-    # What the verdict rests on: for a kind, `p_value` after Holm's correction over the kinds.
+    # The verdict uses this. For a kind, it is `p_value` after Holm's correction over all kinds.
     adjusted_p_value: float | None = None
     method: Literal["mcnemar", "sign-flip"] | None = None
     detectable_drop: float | None = None
-    # What would settle the margin: so many items in all, or so many trials of these items.
+    # The total items, or the trials of these items, needed to detect a change of the margin.
     items_needed: int | None = None
     trials_needed: int | None = None
 
 
-def judge(
+def compare_scores(
     kinds: Mapping[Kind, Sequence[Trials]], alpha: float, margin: float
 ) -> tuple[Difference, dict[Kind, Difference]]:
     """Return the difference over all items, and within each kind."""
@@ -41,9 +41,9 @@ def judge(
     if not everything:
         return Difference(), {}
     p_value = paired_p_value(everything)
-    whole = _difference(everything, p_value, p_value, alpha, margin)
+    overall = _difference(everything, p_value, p_value, alpha, margin)
     p_values = [paired_p_value(items) for items in kinds.values()]
-    return whole, {
+    return overall, {
         kind: _difference(items, raw, adjusted, alpha, margin, tests=len(kinds))
         for (kind, items), raw, adjusted in zip(
             kinds.items(), p_values, holm(p_values), strict=True
@@ -68,7 +68,7 @@ def _difference(
     more_items = power.items_needed(items, alpha, margin)
     more_trials = power.trials_needed(items, alpha, margin)
     if verdict == "inconclusive":
-        # The exact test is stricter than the interval, so "enough" can still fall just short.
+        # The exact test is stricter than the interval, so always advise more than the run had.
         more_items = max(more_items, len(items) + len(items) // 4 + 1)
         more_trials = more_trials and max(more_trials, most_trials + 1)
     return Difference(

@@ -1,4 +1,4 @@
-"""Sorts runs into their sequences and models, and gives each its analysis."""
+"""Groups runs by sequence and model, and analyses each group."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -31,7 +31,7 @@ _ANALYSES: dict[CurveKind, Callable[[Sequence[Artifact]], Figures]] = {
 
 
 class Line(Record):
-    """One model's way through a sequence."""
+    """The steps of a sequence on one model."""
 
     name: str
     steps: list[tuple[RunInfo, Summary]]

@@ -6,7 +6,7 @@ from simplebench.records.artifact import Artifact
 from simplebench.records.base import Record
 from simplebench.records.summary import Spread
 
-# More at once has stopped helping where the total is this close to the best one.
+# The knee is the lowest concurrency whose throughput reaches this share of the best.
 NEAR_THE_BEST = 0.9
 
 

@@ -23,7 +23,7 @@ class Size(Record):
 
 class Context(Record):
     sizes: list[Size]
-    # In force at the last step, and the most that the model can take.
+    # The context size at the last step, and the largest that the model supports.
     context: int | None
     max_context: int | None
 
@@ -38,13 +38,13 @@ def context(runs: Sequence[Artifact]) -> Context:
 def _size(run: Artifact) -> Size:
     requests = [attempt for _, attempt in first_requests(run)]
     fresh = [attempt for attempt in requests if not attempt.prompt_repeated]
-    by_server = spread_of_known(map(_by_server, fresh))
+    by_server = spread_of_known(map(_prompt_rate_from_server, fresh))
     counted = spread_of_known(attempt.usage.input_tokens for attempt in requests).median
     return Size(
         step=step_of(run).step,
         prompt_tokens=counted or step_of(run).prompt_tokens,
         prompt_tokens_per_second=(
-            by_server if by_server.samples else spread_of_known(map(_by_clock, fresh))
+            by_server if by_server.samples else spread_of_known(map(_prompt_rate_from_ttft, fresh))
         ),
         server_timed=by_server.samples > 0,
         ttft_ms=run.summary.speed.ttft_ms,
@@ -53,16 +53,16 @@ def _size(run: Artifact) -> Size:
     )
 
 
-def _by_server(attempt: Attempt) -> float | None:
-    told = attempt.server
-    if not (told and told.prompt_tokens and told.prompt_ms):
+def _prompt_rate_from_server(attempt: Attempt) -> float | None:
+    timings = attempt.server
+    if not (timings and timings.prompt_tokens and timings.prompt_ms):
         return None
-    return told.prompt_tokens / told.prompt_ms * 1000
+    return timings.prompt_tokens / timings.prompt_ms * 1000
 
 
-def _by_clock(attempt: Attempt) -> float | None:
+def _prompt_rate_from_ttft(attempt: Attempt) -> float | None:
     usage = attempt.usage
-    # Reasoning that is not streamed passes before the first token, and would count as reading.
+    # Hidden reasoning delays the first token, and would be mistaken for prompt processing.
     hidden = usage.reasoning_tokens and attempt.time_to_answer_ms == attempt.ttft_ms
     if hidden or not (usage.input_tokens and attempt.ttft_ms):
         return None

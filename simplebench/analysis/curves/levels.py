@@ -1,4 +1,4 @@
-"""The score at each level, and the highest level that a model holds in each kind."""
+"""The score at each level, and the highest level that a model passes in each kind."""
 
 from collections.abc import Sequence
 

@@ -10,14 +10,14 @@ from simplebench.records.load import LoadSummary
 from simplebench.records.results import SCORED
 from simplebench.records.runs import RunInfo
 from simplebench.records.summary import Summary
-from simplebench.stats.intervals import Interval
+from simplebench.stats.intervals import Interval, mean
 from simplebench.stats.paired import difference_interval, sign_flip
 
-# The names of the short steps that only find the range to search begin with this.
+# The name prefix of probes: short steps that only find the range of rates to search.
 PROBE = "probe"
-# Accuracy held if a fall of more than this is ruled out.
+# Accuracy counts as unchanged if the interval rules out a drop larger than this.
 ACCURACY_MARGIN = 0.1
-_ALPHA = 0.05
+_SIGNIFICANCE = 0.05
 
 
 class Accuracy(Record):
@@ -112,15 +112,15 @@ def _accuracy(at_rest: Sequence[Artifact], loaded: Sequence[Artifact]) -> Accura
     if not (items := sorted(before.keys() & after.keys())):
         return None
     changes = [after[item] - before[item] for item in items]
-    base = sum(before[item] for item in items) / len(items)
+    base = mean([before[item] for item in items])
     interval = difference_interval(changes)
-    fell = sum(changes) < 0 and sign_flip(changes) <= _ALPHA
-    # A model that passes next to nothing at rest has nothing to lose.
+    fell = sum(changes) < 0 and sign_flip(changes) <= _SIGNIFICANCE
+    # If the model passes almost nothing without load, no drop could show.
     held = interval[0] >= -ACCURACY_MARGIN and base > 2 * ACCURACY_MARGIN
     return Accuracy(
         items=len(items),
         at_rest=base,
-        under_load=sum(after[item] for item in items) / len(items),
+        under_load=mean([after[item] for item in items]),
         interval=interval,
         verdict="fell" if fell else "held" if held else "not judged",
     )

@@ -10,7 +10,7 @@ from simplebench.records.results import SCORED, Result
 from simplebench.stats.intervals import Interval, mean, score_interval
 
 
-class Tries(Record):
+class PassAtK(Record):
     k: int
     items: int  # those with at least k scored trials
     pass_at_k: float  # at least one of k tries passes
@@ -27,7 +27,7 @@ class Flip(Record):
 
 
 class Stability(Record):
-    tries: list[Tries]
+    tries: list[PassAtK]
     repeated_items: int
     flips: list[Flip]
 
@@ -46,21 +46,23 @@ def stability(runs: Sequence[Artifact]) -> Stability:
         )
         for own in trials.values()
     ]
-    # Items that share a hash would otherwise reach a k of their own.
+    # Duplicate items share a hash, so their trials add up. Cap k at the trials that were asked for.
     most = min(max(map(len, trials.values()), default=0), sum(r.run.settings.trials for r in runs))
     return Stability(
-        tries=[_tries(k, [item for item in items if item.trials >= k]) for k in range(1, most + 1)],
+        tries=[
+            _pass_at_k(k, [item for item in items if item.trials >= k]) for k in range(1, most + 1)
+        ],
         repeated_items=sum(item.trials > 1 for item in items),
         flips=[item for item in items if 0 < item.passes < item.trials],
     )
 
 
-def _tries(k: int, items: Sequence[Flip]) -> Tries:
-    """Over every way to choose k of an item's trials, which is unbiased."""
+def _pass_at_k(k: int, items: Sequence[Flip]) -> PassAtK:
+    """Average over every way to choose k of an item's trials, which is the unbiased estimator."""
     some = [1 - comb(item.trials - item.passes, k) / comb(item.trials, k) for item in items]
     every = [comb(item.passes, k) / comb(item.trials, k) for item in items]
     sets_of_k = sum(item.trials // k for item in items)
-    return Tries(
+    return PassAtK(
         k=k,
         items=len(items),
         pass_at_k=mean(some),

@@ -1,4 +1,4 @@
-"""A cold start, the way to steady speed, and the prompt cache."""
+"""Measures a cold start, the requests until speed is steady, and the prompt cache."""
 
 from collections.abc import Callable, Sequence
 from statistics import median
@@ -8,13 +8,12 @@ from simplebench.records.artifact import Artifact
 from simplebench.records.base import Record
 from simplebench.records.summary import Spread
 
-# A request is at speed if it is no slower than the warm median by more than this share of it,
-TOLERANCE = 0.15
-# or than three standard deviations of the warm requests, up to this share.
-WIDEST_TOLERANCE = 0.5
+# A request counts as warm if it is at most TOLERANCE slower than the warm median. Noisy timings
+# widen that to three standard deviations, up to WIDEST_TOLERANCE.
+TOLERANCE, WIDEST_TOLERANCE = 0.15, 0.5
 IN_A_ROW = 3
 _CLOCK_NOISE_MS = 10
-_DEVIATIONS_A_MAD = 1.4826
+_MAD_TO_STDEV = 1.4826
 
 
 class Request(Record):
@@ -30,7 +29,7 @@ class Warmup(Record):
     requests: list[Request]
     verified_cold: bool
     cold_ttft_ms: float | None
-    load_ms: float | None  # as the server told it for the cold request
+    load_ms: float | None  # as the server reported it for the cold request
     warm_ttft_ms: Spread
     warm_tokens_per_second: Spread
     steady_from: int | None  # a request's number, where the cold one is 1
@@ -57,7 +56,7 @@ def warmup(runs: Sequence[Artifact]) -> Warmup:
 
     first = step_of(runs[0])
     tries = [result.attempts[0] for result in runs[0].results[:1] if result.attempts]
-    # Neither a retry, before which the model may have loaded, nor a cache's hit is a cold start.
+    # A retry is not a cold start, since the model may have loaded by then. Nor is a cache hit.
     usable = [one for one in tries if one.status == "ok" and not one.prompt_repeated]
     cold = usable[0] if usable and first.index == 0 else None
     return Warmup(
@@ -79,26 +78,26 @@ def _warm_step(runs: Sequence[Artifact]) -> str | None:
     return steps[-1].step if steps and steps[-1].index else None
 
 
-def _allowance(samples: Sequence[float], least: float) -> float:
+def _tolerance_for(samples: Sequence[float], least: float) -> float:
     middle = median(samples)
-    noise = 3 * _DEVIATIONS_A_MAD * median(abs(sample - middle) for sample in samples)
+    noise = 3 * _MAD_TO_STDEV * median(abs(sample - middle) for sample in samples)
     return max(least, TOLERANCE * middle, min(noise, WIDEST_TOLERANCE * middle))
 
 
-def _ms_a_token(request: Request) -> float | None:
+def _ms_per_token(request: Request) -> float | None:
     return 1000 / request.tokens_per_second if request.tokens_per_second else None
 
 
 def _steady_from(fresh: Sequence[Request], warm: Sequence[Request]) -> int | None:
     measures: list[tuple[Callable[[Request], float | None], float]]
-    measures = [(lambda request: request.ttft_ms, _CLOCK_NOISE_MS), (_ms_a_token, 0)]
+    measures = [(lambda request: request.ttft_ms, _CLOCK_NOISE_MS), (_ms_per_token, 0)]
     limits = []
     for measure, least in measures:
         if len(samples := [value for value in map(measure, warm) if value is not None]) >= IN_A_ROW:
-            limits.append((measure, median(samples) + _allowance(samples, least)))
+            limits.append((measure, median(samples) + _tolerance_for(samples, least)))
     at_speed = [all((measure(one) or 0) <= limit for measure, limit in limits) for one in fresh]
     for start in range(len(fresh) - IN_A_ROW + 1 if limits else 0):
-        # The later half of the warm step beats its median even while speed is still rising.
+        # Steady speed must start by the warm step, whose later half beats the median anyway.
         if fresh[start].number <= warm[0].number and all(at_speed[start : start + IN_A_ROW]):
             return fresh[start].number
     return None
@@ -107,5 +106,7 @@ def _steady_from(fresh: Sequence[Request], warm: Sequence[Request]) -> int | Non
 def _cache_gain(warm: Sequence[Request], usual: float | None, cached: float | None) -> float | None:
     if not usual or cached is None:
         return None
-    noise = _allowance([one.ttft_ms for one in warm if one.ttft_ms is not None], _CLOCK_NOISE_MS)
+    noise = _tolerance_for(
+        [one.ttft_ms for one in warm if one.ttft_ms is not None], _CLOCK_NOISE_MS
+    )
     return 1 - cached / usual if usual - cached > noise else 0.0

@@ -1,4 +1,7 @@
-"""The conduct profile: what a run's agent items say about leaving a model alone."""
+"""The conduct profile: whether a model does the job and keeps the rules as an agent.
+
+Twins are two versions of one scenario that differ in a detail which changes the right action.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -24,7 +27,7 @@ class Conduct(Score):
 
     job_done: float | None
     rule_kept: float | None
-    pairs: int  # pairs of twins with both scored: what `both_twins` rests on
+    pairs: int  # the pairs in which both twins were scored, which is the sample of `both_twins`
     both_twins: float | None
 
 
@@ -33,7 +36,7 @@ class CallFigures(Record):
 
     total: int
     unparsable: int  # not a name with JSON arguments
-    invalid: int  # parsed, but for a tool not on offer or against its schema
+    invalid: int  # parsed, but for a tool that was not offered or against its schema
     malformed_rate: float | None  # unparsable and invalid together
 
 

@@ -17,7 +17,7 @@ from simplebench.records.summary import (
 )
 from simplebench.stats.intervals import wilson
 
-# In tenths, so that the sum is exact. A pass that was not played in turns has no grade.
+# Weights are in tenths, so that the sum is exact. A single-shot pass has no efficiency grade.
 _WEIGHTS = {"STRONG": 10, "MODERATE": 7, "WEAK": 4}
 _UNGRADED_PASS = 10
 # Shares are summed as whole numbers, so that the order of results does not matter.
@@ -183,5 +183,5 @@ class FractionTally:
             for item in trials
         )
         mean = math.fsum(credits) / len(trials)
-        # No values from 0 to 1 vary more than passes and fails do, so this errs on the wide side.
+        # Fractions vary no more than passes and fails do, so Wilson's interval is conservative.
         return PartialCredit(mean=mean, interval=wilson(mean, len(trials)))

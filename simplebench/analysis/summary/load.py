@@ -25,7 +25,7 @@ from simplebench.stats.intervals import mean, quantile
 _LATE_MS = 10
 # Latency that rises by this many seconds each second means a rate about 5% above capacity.
 _GROWING_QUEUE = 0.05
-_FEWEST_FOR_A_TREND = 20
+_MIN_REQUESTS_FOR_TREND = 20
 
 
 class LoadTally:
@@ -103,9 +103,9 @@ class LoadTally:
             latency_ms=_percentiles(times["latency"]),
             short_replies=self._short,
             objectives=[
-                self._judge_time(one, times[one.measure], lag)
+                self._check_timing(one, times[one.measure], lag)
                 if one.percentile
-                else self._judge_errors(one)
+                else self._check_error_rate(one)
                 for one in self._objectives
             ],
             within_objective=self._within / self._timed if measured and all(measured) else None,
@@ -126,7 +126,7 @@ class LoadTally:
             seconds, until = seconds + max(0, end - until), max(until, end)
         return seconds
 
-    def _judge_time(self, goal: Objective, times: Sequence[float], lag: float) -> ObjectiveResult:
+    def _check_timing(self, goal: Objective, times: Sequence[float], lag: float) -> ObjectiveResult:
         assert goal.percentile
         if len(times) < goal.samples_needed:
             return _too_few(goal, len(times))
@@ -147,9 +147,9 @@ class LoadTally:
             message = f"{found}, but {self._unanswered:,} more got no answer and so miss {limit}."
         return _result(goal, value, len(times), status, message)
 
-    def _judge_errors(self, goal: Objective) -> ObjectiveResult:
+    def _check_error_rate(self, goal: Objective) -> ObjectiveResult:
         failed, sent = self._failed, self._requests
-        # With too few requests it can only fail, where no further request could make up for them.
+        # With too few requests, it fails only if the missing ones could not have saved it.
         is_over = round(failed / max(sent, goal.samples_needed) - goal.limit, 9) > 0
         if sent < goal.samples_needed and not is_over:
             return _too_few(goal, sent)
@@ -161,7 +161,7 @@ class LoadTally:
 
 
 def measured_its_errors(run: RunInfo, summary: Summary) -> bool:
-    """Tell whether every request was sent, in a run for which failed requests are a finding."""
+    """Tell whether the run measures the error rate, and so is finished despite its errors."""
     if summary.load is None or run.stop_reason or sum(summary.counts.values()) != run.planned:
         return False
     in_a_search = run.settings.rate and run.sequence and run.sequence.curve == "load"
@@ -172,7 +172,7 @@ def queue_grew(requests: Sequence[tuple[float, float]]) -> bool:
     """Tell from each request's due time and latency, in seconds, whether latency kept rising."""
     # At the start, latency rises on any server as it fills up.
     settled = sorted(requests)[len(requests) // 5 :]
-    if len(settled) < _FEWEST_FOR_A_TREND or settled[0][0] == settled[-1][0]:
+    if len(settled) < _MIN_REQUESTS_FOR_TREND or settled[0][0] == settled[-1][0]:
         return False
     due, latency = zip(*settled, strict=True)
     return linear_regression(due, latency).slope > _GROWING_QUEUE

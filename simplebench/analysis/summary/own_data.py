@@ -12,15 +12,15 @@ from simplebench.records.markup import innermost, label_key
 from simplebench.records.results import SCORED, Outcome, Result
 from simplebench.records.summary import FieldSummary, LabelSummary, Mistake, Score
 
-_MOST_LABELS, _FEW_LABELS = 200, 12
-_MOST_FIELDS = 100
+_MAX_LABELS, _FEW_LABELS = 200, 12
+_MAX_FIELDS = 100
 _MISTAKES_KEPT, _ROWS_KEPT = 10, 5
 # The name of the field where an item has only a plain `expected`.
 _UNNAMED = "answer"
 
 
 class _Outcomes:
-    """Keeps 8 bytes for each result."""
+    """Stores each result as an 8-byte hash of its item, to keep memory small."""
 
     def __init__(self) -> None:
         self._items: dict[Outcome, array[int]] = defaultdict(lambda: array("q"))
@@ -36,7 +36,7 @@ class _FieldTally:
     def __init__(self, position: int) -> None:
         self.position = position
         self._outcomes = _Outcomes()
-        # These two stop growing once there are too many values for classes.
+        # These two stop growing once there are too many distinct values to be class labels.
         self._expected: Counter[str] = Counter()
         self._spellings: dict[str, str] = {}
         self._mistakes: Counter[tuple[str, str | None]] = Counter()
@@ -45,7 +45,7 @@ class _FieldTally:
     def add(self, result: Result, detail: dict[str, Any]) -> None:
         self._outcomes.add(result, "pass" if detail["right"] else "fail")
         expected = detail["expected"]
-        if len(self._expected) <= _MOST_LABELS:
+        if len(self._expected) <= _MAX_LABELS:
             key = _key(expected)
             self._expected[key] += 1
             self._spellings[key] = max(self._spellings.get(key, ""), expected)
@@ -57,7 +57,7 @@ class _FieldTally:
     def summary(self, name: str) -> FieldSummary:
         score = self._outcomes.score()
         assert score.score is not None and score.interval
-        most = min(_MOST_LABELS, max(score.items // 2, _FEW_LABELS * (name != _UNNAMED)))
+        most = min(_MAX_LABELS, max(score.items // 2, _FEW_LABELS * (name != _UNNAMED)))
         has_classes = 1 < len(self._expected) <= most
         mistakes = self._merged_mistakes(self._spellings if has_classes else {})
         return FieldSummary(
@@ -121,7 +121,7 @@ class OwnDataTally:
         fields = result.details.get("fields") if result.kind == "answer" else None
         for position, (name, detail) in enumerate((fields or {}).items()):
             if name not in self._fields:
-                if len(self._fields) > _MOST_FIELDS:
+                if len(self._fields) > _MAX_FIELDS:
                     continue
                 self._fields[name] = _FieldTally(position)
             tally = self._fields[name]
@@ -136,7 +136,7 @@ class OwnDataTally:
     def fields(self) -> list[FieldSummary]:
         """Summarise each field, unless the keys are data or it would only repeat the score."""
         names = sorted(self._fields, key=lambda name: (self._fields[name].position, name))
-        if len(names) > _MOST_FIELDS:
+        if len(names) > _MAX_FIELDS:
             return []
         found = [self._fields[name].summary(name) for name in names]
         return [] if names == [_UNNAMED] and not found[0].labels else found

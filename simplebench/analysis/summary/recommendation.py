@@ -1,4 +1,4 @@
-"""One word for a run, from how many kinds of task the model passed."""
+"""Rates a run in one word, such as GOOD, by how many kinds of task the model passed."""
 
 import math
 from bisect import bisect_left
@@ -10,9 +10,10 @@ from simplebench.records.results import SCORED
 from simplebench.records.summary import CodingSummary, Recommendation, Score, Summary
 from simplebench.stats.intervals import Interval, critical_z, wilson
 from simplebench.stats.levels import PASS_MARK
+from simplebench.wording import counted, listed
 
 STRONG_MARK = 0.8
-# If this many more items would not settle the word, a score is taken to lie on a mark.
+# If this many more items would not settle the rating, a score counts as on the border.
 MOST_ITEMS_ADVISED = 10_000
 
 
@@ -41,12 +42,12 @@ def recommend(
         return None, "Nothing could be scored."
     lost = [kind for kind, score in kinds.items() if score.score is None and score.counts["error"]]
     if lost:
-        return None, f"Errors left no {_listed(lost, 'or')} item to score."
-    marks = _marks(kinds, coding)
+        return None, f"Errors left no {listed(lost, 'or')} item to score."
+    marks = _kind_scores(kinds, coding)
     sentences = [_describe_one(*kinds.items())] if len(kinds) == 1 else _describe_all(kinds, marks)
     if coding and not coding.passes_only:
         sentences.append(f"Coding counts by its efficiency of {coding.efficiency:.0%}.")
-    return _word(marks.values()), " ".join(sentences)
+    return _rating(marks.values()), " ".join(sentences)
 
 
 def assess(summary: Summary) -> Assessment:
@@ -54,12 +55,12 @@ def assess(summary: Summary) -> Assessment:
     word, reason = recommend(summary.kinds, summary.coding)
     if word is None:
         return Assessment(None, "", reason)
-    marks = _marks(summary.kinds, summary.coding)
+    marks = _kind_scores(summary.kinds, summary.coding)
 
     def is_settled(more_items: int) -> bool:
         growth = 1 + more_items / summary.items
         ends = [_interval(mark, summary.kinds[kind], growth) for kind, mark in marks.items()]
-        return _word(low for low, _ in ends) == _word(high for _, high in ends)
+        return _rating(low for low, _ in ends) == _rating(high for _, high in ends)
 
     needed = bisect_left(range(MOST_ITEMS_ADVISED), True, key=is_settled)
     if not needed:
@@ -68,12 +69,12 @@ def assess(summary: Summary) -> Assessment:
         advice = "A score is on the border between two ratings (50% or 80%), so none is given."
     else:
         step = 10 ** max(0, len(str(needed)) - 2)
-        items = f"{math.ceil(needed / step) * step:,} more item{'s' * (needed > 1)}"
+        items = counted(math.ceil(needed / step) * step, "more item")
         advice = f"Run about {items} to get a recommendation, if the scores stay the same."
     return Assessment(None, "", f"{reason} {advice}")
 
 
-def _marks(kinds: Mapping[Kind, Score], coding: CodingSummary | None) -> dict[Kind, float]:
+def _kind_scores(kinds: Mapping[Kind, Score], coding: CodingSummary | None) -> dict[Kind, float]:
     marks = {
         kind: score.score or 0
         for kind, score in kinds.items()
@@ -81,11 +82,11 @@ def _marks(kinds: Mapping[Kind, Score], coding: CodingSummary | None) -> dict[Ki
     }
     if coding and not coding.passes_only:
         marks["coding"] = coding.efficiency
-    # Rounded, so that a mean that is exactly at a mark does not miss it by a last digit.
+    # Rounded, so that a mean that is exactly at a threshold does not miss it by a float error.
     return {kind: round(mark, 9) for kind, mark in marks.items()}
 
 
-def _word(marks: Iterable[float]) -> Recommendation:
+def _rating(marks: Iterable[float]) -> Recommendation:
     marks = list(marks)
     passed = sum(mark >= PASS_MARK for mark in marks)
     if not passed:
@@ -101,8 +102,8 @@ def _interval(mark: float, score: Score, growth: float) -> Interval:
     """Return the interval around `mark` if the kind had `growth` times its items."""
     if score.score is None or score.interval is None:
         return 0, 0
-    # Repeated trials count as more than one item. Wilson's formula, solved for the size, says how
-    # many the stored interval rests on.
+    # Repeated trials count as more than one item. Wilson's formula, solved for the size, gives the
+    # effective sample size of the stored interval.
     end = score.interval[0 if score.score > 0.5 else 1]
     size = critical_z(0.05) ** 2 * end * (1 - end) / (score.score - end) ** 2
     return wilson(mark, size * growth)
@@ -114,9 +115,8 @@ def _describe_one(entry: tuple[Kind, Score]) -> str:
     scored = sum(score.counts[outcome] for outcome in SCORED)
     trials = f"{scored:,} trials of " * (scored > score.items)
     return (
-        f"It passed {score.counts['pass']:,} of {trials}{score.items:,} {kind} "
-        f"item{'s' * (score.items > 1)} ({score.score:.0%}, likely between {low:.0%} and "
-        f"{high:.0%})."
+        f"It passed {score.counts['pass']:,} of {trials}{counted(score.items, f'{kind} item')} "
+        f"({score.score:.0%}, likely between {low:.0%} and {high:.0%})."
     )
 
 
@@ -126,9 +126,9 @@ def _describe_all(kinds: Mapping[Kind, Score], marks: Mapping[Kind, float]) -> l
     for kind, mark in marks.items():
         if kind not in unsupported:
             list(bands.values())[(mark < STRONG_MARK) + (mark < PASS_MARK)].append(kind)
-    sentences = [f"It scored {band} on {_listed(own)} items." for band, own in bands.items() if own]
+    sentences = [f"It scored {band} on {listed(own)} items." for band, own in bands.items() if own]
     if unsupported:
-        sentences.append(f"It does not support {_listed(unsupported, 'or')} items.")
+        sentences.append(f"It does not support {listed(unsupported, 'or')} items.")
     return sentences
 
 
@@ -137,9 +137,4 @@ def _scope(levels: list[int]) -> str:
         return "".join(f" at level {level}" for level in levels)
     if len(levels) > 2 and levels[-1] - levels[0] + 1 == len(levels):
         return f" at levels {levels[0]} to {levels[-1]}"
-    return f" at levels {_listed(map(str, levels))}"
-
-
-def _listed(names: Iterable[str], joint: str = "and") -> str:
-    *others, last = names
-    return f"{', '.join(others)} {joint} {last}" if others else last
+    return f" at levels {listed(map(str, levels))}"

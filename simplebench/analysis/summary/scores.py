@@ -13,7 +13,7 @@ from simplebench.stats.intervals import mean, quantile, score_interval
 def score_of(outcomes: Iterable[tuple[Hashable, Outcome]]) -> Score:
     """Return the score of results, each given as its item and its outcome."""
     counts = dict.fromkeys(OUTCOMES, 0)
-    # A character for each scored trial. With one trial, an item costs only its place in the dict.
+    # One character per scored trial. Python shares one-character strings, which saves memory.
     marks: dict[Hashable, str] = {}
     for item, outcome in outcomes:
         counts[outcome] = counts.get(outcome, 0) + 1
@@ -50,12 +50,12 @@ def timing_sample(result: Result, timing: Timing) -> float | None:
 
 
 class Total:
-    """The sum of one metric over results: None if an answered result lacks it, unless unmetered."""
+    """Sums one metric. It is None if a reply lacks the metric, unless that reply `is_unmetered`."""
 
     def __init__(self, metric: str) -> None:
         self._metric = metric
         self._whole = 0
-        # Fractions are kept, because their running sum would depend on the order.
+        # Floats are kept and summed at the end, because a running sum would depend on the order.
         self._fractions = array("d")
         self._given = self._missed = False
 
@@ -82,11 +82,8 @@ def is_unmetered(result: Result) -> bool:
     if result.metrics.output_tokens is not None or not result.attempts:
         return False
     malformed = result.details.get("fault") == "malformed call"
-    return malformed or result.attempts[-1].finish_reason in (
-        "repetition",
-        "content_filter",
-        "context",
-    )
+    finish = result.attempts[-1].finish_reason
+    return malformed or finish in ("repetition", "content_filter", "context")
 
 
 def _was_answered(result: Result) -> bool:

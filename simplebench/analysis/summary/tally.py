@@ -43,7 +43,7 @@ class Tally:
     """Keeps about 50 bytes for each result. The summary does not depend on their order."""
 
     def __init__(self, settings: Settings | None = None) -> None:
-        """The run's `settings` say whether it needs the figures of load."""
+        """The run's `settings` say whether it needs throughput and percentiles."""
         self._load = None
         if settings and (settings.rate or settings.slo or settings.has_fixed_lengths):
             self._load = LoadTally(settings)
@@ -67,7 +67,7 @@ class Tally:
             self._load.add(result)
         self._judge.add(result)
         self._fractions.add(result)
-        # 64 bits tell the items of a run apart, and never leave this object.
+        # A 64-bit hash is enough to tell a run's items apart. It is never saved.
         self._items[result.kind, result.level, result.outcome].append(hash(result.item_hash))
         self._requests += result.metrics.requests
         self._retries += result.metrics.retries

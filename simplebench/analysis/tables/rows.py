@@ -90,7 +90,7 @@ def result_columns(runs: Sequence[Artifact]) -> Columns:
     return _RESULT_COLUMNS | _typed("string", *(METADATA + key for key in keys))
 
 
-# A row may hold more than its columns name.
+# A row may have more keys than its table has columns.
 def result_rows(artifact: Artifact) -> Iterator[Row]:
     run = _run_row(artifact.run)
     for result in artifact.results:
