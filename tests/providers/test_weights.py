@@ -40,7 +40,8 @@ def hub(monkeypatch, tmp_path):
 
 
 def test_only_the_needed_files_are_downloaded_and_only_once(hub, tmp_path):
-    hub.files = ["README.md", "onnx/config.json", "pytorch_model.bin", *NEEDED]
+    logs = ["all_results.json", "trainer_state.json"]
+    hub.files = ["README.md", "onnx/config.json", "pytorch_model.bin", *logs, *NEEDED]
     assert find_weights("maker/model") == find_weights("maker/model") == tmp_path
     assert hub.downloaded == NEEDED
 

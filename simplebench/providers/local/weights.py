@@ -11,7 +11,11 @@ from simplebench.providers.faults import Fatal, Unreachable
 from simplebench.providers.refusals import one_line
 from simplebench.providers.storable import dig
 
-FILES = ["*.json", "*.safetensors", "merges.txt", "*.jinja"]
+# Other JSON files, such as training logs, can be large, and some mirrors lack them.
+FILES = [
+    *("*config.json", "*token*.json", "vocab.json", "chat_template.json", "merges.txt"),
+    *("*.safetensors", "*.safetensors.index.json", "*.jinja"),
+]
 
 
 def find_weights(name: str) -> Path:
