@@ -25,12 +25,25 @@ _ANSWER_WORDS = (
     "answer|(?:end)?antwort|antwoord|r[ée]ponse|respuesta|resposta|risposta|răspuns|svar|vastaus"
     "|válasz|odpowiedź|odpověď|odgovor|ответ|відповідь|отговор|απάντηση|cevap|yan[ıi]t|jawaban"
     "|jawapan|jawab|sagot|jibu|đáp án|trả lời|الإجابة|الجواب|إجابة|جواب|پاسخ|ה?תשובה|उत्तर|উত্তর"
+    "|odpoveď|atsakymas|atbilde|vastus|адказ|जवाब|பதில்|జవాబు"
 )
 _UNSPACED_ANSWER_WORDS = "答案|答え|回答|解答|正解|答|정답|답변|답|คำตอบ"
 _FINAL = "finale?|correct[ae]|corret+a|definitiva|akhir|النهائية|النهائي"
 _MARKER = re.compile(
     rf"(?:(?<![a-z0-9À-ӿ])(?:{_ANSWER_WORDS})(?: (?:{_FINAL}))?|{_UNSPACED_ANSWER_WORDS})"
     r"(?P<closed>[*_`]{0,3})\s?[:：]|【答案】[:：]?",
+    re.IGNORECASE,
+)
+# These labels often head the working too, so they count only if nothing else gives an answer.
+_RESULT_WORDS = (
+    "solution|r[ée]sulta(?:a?t|do)|result|lösung|(?:end)?ergebnis|soluci[óo]n|solução|soluzione"
+    "|risultato|oplossing|lösning|løsning|rozwiązanie|wynik|řešení|výsledek|решение|результат"
+    "|sonuç|çözüm|hasil|kết quả|الحل|النتيجة|(?:最终|最終)?(?:结果|結果)|결과"
+)
+_RESULT_LABEL = re.compile(
+    rf"(?:(?:the|die|das|de|het|la|le|el|il|a|o) )?(?:final |correct |richtige )?"
+    rf"(?:{_RESULT_WORDS})(?: (?:{_FINAL}))?(?P<closed>[*_`]{{0,3}})"
+    r"(?:\s?[:：]| (?:is|ist|lautet|est|es|è|é)\b:?)",
     re.IGNORECASE,
 )
 # A mark that opens before the marker, as in "**Final answer: 5**".
@@ -77,6 +90,8 @@ def final_answer(reply: str, has_form: HasForm = bool) -> Answer | None:
         return None
     if not has_form(lines[0]) and (option := _lone_option(lines, has_form)):
         return Answer(option, "sentence", lines[0])
+    if result := _labelled_result(lines, has_form):
+        return Answer(result, "sentence", lines[0])
     return Answer(lines[0], "last line")
 
 
@@ -88,6 +103,20 @@ def _last_statement(lines: list[str], has_form: HasForm) -> str | None:
         # The line above may be "The answer is:", which makes this line its value.
         if lines[index + 1 :] and stated_value(lines[index + 1], has_form) == "":
             return line
+        if has_form(line) or takes_back(line):
+            break
+    return None
+
+
+def _labelled_result(lines: list[str], has_form: HasForm) -> str | None:
+    """Read a line such as "Solution: Lima", unless a later one could be another answer."""
+    for index, line in enumerate(lines[:MAX_LINES_OF_EXPLANATION]):
+        label = _RESULT_LABEL.search(line, 0, 80)
+        if label and not any(map(str.isalnum, line[: label.start()])):
+            value = without_explanation(_value_after(label), has_form)
+            # A long value with more lines below it is the start of the working.
+            is_answer = has_form(value) and (index == 0 or len(value.split()) <= 3)
+            return value if is_answer else None
         if has_form(line) or takes_back(line):
             break
     return None

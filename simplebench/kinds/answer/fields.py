@@ -12,7 +12,7 @@ from simplebench.kinds.answer.extraction import final_answer
 from simplebench.kinds.answer.json_values import find_json, parse_json
 from simplebench.kinds.answer.labels import labels_named
 from simplebench.kinds.answer.numbers import read_number, same_amount
-from simplebench.kinds.answer.texts import same_text
+from simplebench.kinds.answer.texts import same_text, without_html_formatting
 from simplebench.kinds.grade import Grade, quoted, shortened
 from simplebench.kinds.json_comparison import first_difference
 from simplebench.records.items.answer import AnswerItem
@@ -106,6 +106,7 @@ def grade_fields(item: AnswerItem, reply: str) -> Grade:
 
 def _grade_one(item: AnswerItem, name: str, wanted: Any, reply: str) -> Grade:
     labels = item.template_row.labels.get(name, []) if item.template_row else []
+    reply = without_html_formatting(reply, [*item.right_answers, *labels])
     readings, rivals = _readings(reply.strip(), name, labels, isinstance(wanted, list))
     right = [reading for reading in readings if same_value(reading, wanted)]
     answer = (right or readings or [None])[0]

@@ -11,7 +11,7 @@ from simplebench.kinds.answer.fields import grade_fields, without_ignored
 from simplebench.kinds.answer.json_values import find_json, parse_json
 from simplebench.kinds.answer.numbers import holds_amount, is_amount, read_number, same_amount
 from simplebench.kinds.answer.statements import MAX_LINE
-from simplebench.kinds.answer.texts import same_text
+from simplebench.kinds.answer.texts import same_text, without_html_formatting
 from simplebench.kinds.grade import Grade
 from simplebench.kinds.json_comparison import first_difference
 from simplebench.records.items.answer import AnswerItem, Match
@@ -41,6 +41,7 @@ def grade_reply(item: AnswerItem, reply: str) -> Grade:
         return _unreadable(item, "The reply is empty, or contains only reasoning.")
     if item.match in _WHOLE_REPLY_GRADERS:
         return _WHOLE_REPLY_GRADERS[item.match](item, reply)
+    reply = without_html_formatting(reply, [*item.right_answers, *item.choices])
     answer = final_answer(reply, partial(_has_form, item.match, item.choices))
     if answer is None:
         return _unreadable(item, "The reply gives no answer.")

@@ -86,6 +86,25 @@ def test_reference_cases():
         "所以答案是{}。",
         "正解は{}です。",
         "정답은 {}입니다.",
+        "[{}]",
+        "ANSWER: [{}]",
+        "ANSWER: **[[{}]]**.",
+        "ANSWER: ({})",
+        "<b>{}</b>",
+        "ANSWER: <strong><em>{}</em></strong>.",
+        "<b>Answer:</b> {}",
+        '<p>It takes 3 steps.</p><h2 class="x1">ANSWER: {}</h2>',
+        "It takes 3 steps.<br>ANSWER: <code>{}</code><br/>",
+        "Lösung: {}",
+        "**Lösung: {}**\nDas steht in der Tabelle.",
+        "Die Lösung ist {}.",
+        "**Résultat final :** {}",
+        "Solución: {}",
+        "Результат: {}",
+        "结果：{}。",
+        "Solution: We add 3 and 4.\nThe answer is {}.",
+        "Solution: 3 + 4\n{}",
+        "ANSWER: {}\nResult: 7 checks passed",
     ],
 )
 @pytest.mark.parametrize(
@@ -114,6 +133,16 @@ def test_the_forms_that_models_write(reply, match, right, wrong, choices):
         "I don't think the answer is {0}.\nI cannot tell.",
         "Neither {1} nor {0} is the correct answer.",
         "Antwort: {0}\nAntwort: {1}",
+        "Lösung: {0}\nLösung: {1}",
+        "Lösung: {0} oder {1}",
+        "Solution: not {0}",
+        "Solution: {0}\nWait, that is wrong.",
+        "Wrong solution: {0}\nI cannot tell.",
+        "Solution: We begin with {0} and go on\nI cannot tell.",
+        "ANSWER: [{0}] or [{1}]",
+        "ANSWER: [{0}, {1}]",
+        "ANSWER: <b>{0}</b> or <b>{1}</b>",
+        "ANSWER: <s>{0}</s> {1}",
     ],
 )
 @pytest.mark.parametrize(
@@ -184,6 +213,10 @@ def test_what_is_not_one_number_fails(answer, value):
         ("Yahoo!", "Yahoo!", True), ("n", "n!", False), ("✅", "✅", True), ("✅", "🎉", False),
         ("Ada, Zoe", "Ada; Zoe", True), ("Ada, Zoe", "Ada；Zoe。", True),
         ("Ada, Zoe", "Zoe; Ada", False), ("f(a, b)", "f(a; b)", False), ("a; b", "a; b", True),
+        ("[1, 2]", "1, 2", False), ("[1]", "[[1]]", False), ("(0, 1)", "[0, 1]", False),
+        ("$5.00", "($5.00)", False), ("Ada, Zoe", "[Ada], [Zoe]", True), ("Lima", "{Lima}", True),
+        ("<b>x</b>", "<b>x</b>", True), ("<b>x</b>", "<i>x</i>", False), ("<b>x</b>", "x", False),
+        ("Lima", "<del>Lima</del>", False),
         (["Oslo", "Christiania"], "christiania", True), (["Oslo", "Christiania"], "Bergen", False),
     ],
 )  # fmt: skip
@@ -243,6 +276,16 @@ def test_an_option_named_without_the_marker(reply, right):
 )  # fmt: skip
 def test_a_tick_or_an_exclamation_mark_does_not_hide_an_option(reply, right):
     assert passes("choice", "B", reply, METALS) is right
+
+
+@pytest.mark.parametrize("reply", ["[{}]", "<b>{}</b>", "Lösung: {}", "<p>Answer: {}</p>"])
+def test_a_column_of_answers_is_read_in_the_same_forms(reply):
+    assert passes("fields", "Lima", reply.format("Lima"))
+    assert not passes("fields", "Lima", reply.format("Lima or Cusco"))
+
+
+def test_a_label_that_is_part_of_the_expected_text_still_matches():
+    assert passes("text", "Result: ok", "Result: ok")
 
 
 def test_options_that_look_alike():
