@@ -81,6 +81,11 @@ CONTEXT_FULL = _any_of(
     "maximum prompt length is",
     "reduce the length of the messages",
     "sequence length is greater",
+    "longer than the model's context length",  # Together
+    "exceeded model token limit",  # Moonshot
+    "model max length exceeded",  # Moonshot
+    r"`inputs` must have less than \d+ tokens",  # TGI
+    r"`inputs` tokens \+ `max_new_tokens` must be <=",  # TGI
 )
 NO_TOOLS = _any_of(
     "(not|n't) support (tool|function call)",
@@ -140,4 +145,5 @@ BAD_SETTING = _any_of(
     "extraneous key",
     "extra inputs are not permitted",
     "maximum tokens you requested exceeds",
+    r"(?<!\+ )`max_new_tokens` must be <=",  # TGI
 )

@@ -182,9 +182,13 @@ def _offers_tools(request: Request) -> bool:
 
 def _prompt_alone_fits(error: str) -> bool:
     """Some servers count the reply's limit against the context before they begin."""
-    context = re.search(r"maximum context length is (\d{1,9})", error)
+    context = re.search(
+        r"(?:maximum context length is|`max_new_tokens` must be <=) (\d{1,9})", error
+    )
     # vLLM stops counting at the limit, so its "at least N" does not show that the prompt fits.
-    prompt = re.search(r"(?<!at least )\b(\d{1,9}) (?:in the messages|input tokens)", error)
+    prompt = re.search(
+        r"(?<!at least )\b(\d{1,9}) (?:in the messages|input tokens|`inputs` tokens)", error
+    )
     return bool(context and prompt and int(prompt[1]) < int(context[1]))
 
 

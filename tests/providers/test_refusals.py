@@ -43,6 +43,11 @@ SERVER_ERRORS = [
     "CUDA error: out of memory",
     "Internal Server Error",
 ]
+MOONSHOT_FULL = "Invalid request: Your request exceeded model token limit: 8192 (requested: 9030)"
+TGI_TOTAL = (
+    "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 2048. "
+    "Given: {} `inputs` tokens and {} `max_new_tokens`"
+)
 TRAP = "Say what\n'content_filter', 'XML syntax error' and 'maximum context length' mean."
 
 
@@ -88,6 +93,14 @@ def test_a_crash_is_the_servers_even_with_tools(words):
         ),
         (400, "Input tokens exceed the configured limit of 8", faults.ContextExceeded, ""),
         (400, "Range of input length should be [1, 8]", faults.ContextExceeded, ""),
+        (400, MOONSHOT_FULL, faults.ContextExceeded, ""),
+        (400, "model max length exceeded, max length:8192", faults.ContextExceeded, ""),
+        (422, "`inputs` must have less than 1024 tokens. Given: 1168", faults.ContextExceeded, ""),
+        (422, TGI_TOTAL.format(3474, 60), faults.ContextExceeded, ""),
+        (None, TGI_TOTAL.format(3474, 60), faults.ContextExceeded, ""),
+        (422, TGI_TOTAL.format(1244, 1000), faults.Rejected, "lower --max-tokens"),
+        (422, "`max_new_tokens` must be <= 1024. Given: 4096", faults.BadSetting, ""),
+        (400, "The input is longer than the model's context length", faults.ContextExceeded, ""),
         (400, {"code": "tool_use_failed"}, ModelCaused, ""),
         (403, {"message": "flagged", "metadata": {"flagged_input": "a"}}, ModelCaused, ""),
         (None, {"code": "content_filter_error"}, faults.Transient, ""),
