@@ -12,6 +12,7 @@ from simplebench.workflows.estimate import Estimate, estimate_models
 from simplebench.workflows.sequences.command import estimate_steps
 
 _NOT_BILLED = "It runs on your own machine or server, so nothing is billed."
+_AS_JUDGE = "as the judge of"
 _NONE_BILLED = "They run on your own machines or servers, so nothing is billed."
 
 
@@ -28,15 +29,14 @@ def print_estimates(command: Command, format: str) -> None:
         values = {key: dict.fromkeys(each[key] for each in choices) for key in choices[0]}
         axes = (f"{setting_name(key)} ({', '.join(shown)})" for key, shown in values.items())
         print(one_line(f"The grid has {len(choices):,} runs: {' x '.join(axes)}."))
-    all_free = all(estimate.self_hosted and not estimate.cost_usd for estimate in estimates)
-    for estimate in estimates:
-        print(_size(estimate) if all_free else _describe(estimate))
+    parts = [part for estimate in estimates for part in _with_judge(estimate)]
+    all_free = all(map(_is_free, parts))
+    for part in parts:
+        print(_size(part) if all_free else _describe(part))
     if all_free:
-        print(f"  {_NOT_BILLED}" if len(estimates) == 1 else _NONE_BILLED)
-    if any(target.judge for target in command.targets):
-        print("The judge adds a request for each reply with a rubric, outside these figures.")
-    if len(estimates) > 1:
-        print(f"In all: {_total(estimates)}.")
+        print(f"  {_NOT_BILLED}" if len(parts) == 1 else _NONE_BILLED)
+    if len(parts) > 1:
+        print(f"In all: {_total(parts)}.")
     print("Nothing was sent. Retries would add to these figures.")
 
 
@@ -45,17 +45,29 @@ def _print_steps(steps: list[tuple[str, Estimate]], format: str) -> None:
         estimates = [asdict(estimate) | {"step": step} for step, estimate in steps]
         print(json.dumps({"estimates": estimates}, indent=2))
         return
-    for step, estimate in steps:
-        print(_describe(replace(estimate, label=f"{estimate.label} ({step})")))
-    print(f"If every step runs: {_total([estimate for _, estimate in steps])}.")
+    labelled = (replace(estimate, label=f"{estimate.label} ({step})") for step, estimate in steps)
+    parts = [part for estimate in labelled for part in _with_judge(estimate)]
+    for part in parts:
+        print(_describe(part))
+    print(f"If every step runs: {_total(parts)}.")
     print("Nothing was sent, unloaded or restarted. Retries would add to these figures.")
+
+
+def _with_judge(estimate: Estimate) -> list[Estimate]:
+    if (judge := estimate.judge) is None:
+        return [estimate]
+    return [estimate, replace(judge, label=f"{judge.label}, {_AS_JUDGE} {estimate.label}")]
+
+
+def _is_free(estimate: Estimate) -> bool:
+    return estimate.self_hosted and not estimate.cost_usd
 
 
 def _total(estimates: list[Estimate]) -> str:
     fewest, most = (sum(estimate.requests[end] for estimate in estimates) for end in (0, 1))
     costs = [estimate.cost_usd for estimate in estimates if estimate.cost_usd]
     cost = ""
-    if len(costs) == len(estimates):
+    if costs and all(estimate.cost_usd or _is_free(estimate) for estimate in estimates):
         cost = ", " + " to ".join(money(sum(ends)) for ends in zip(*costs, strict=True))
     return f"{_span(fewest, most)} requests{cost}"
 
@@ -71,6 +83,7 @@ def _size(estimate: Estimate) -> str:
 
 
 def _describe(estimate: Estimate) -> str:
+    limit = "its max_tokens in simplebench.toml" if _AS_JUDGE in estimate.label else "--max-tokens"
     cost = "Cost unknown: give the model a price in simplebench.toml."
     if estimate.self_hosted:
         cost = _NOT_BILLED
@@ -78,6 +91,6 @@ def _describe(estimate: Estimate) -> str:
         low, high = map(money, estimate.cost_usd)
         cost = (
             f"Cost {low} to {high}, from the shortest replies to every reply at "
-            f"{estimate.max_tokens:,} tokens (--max-tokens)."
+            f"{estimate.max_tokens:,} tokens ({limit})."
         )
     return f"{_size(estimate)}\n  {cost}"

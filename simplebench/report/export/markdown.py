@@ -121,7 +121,8 @@ def _run_blocks(artifact: Artifact) -> list[str]:
         *run.warnings,
     ]
     header = ("Kind", "Score", "95% interval", "Items", "Truncated", "Errors", "Unsupported")
-    scores = [_score_row("all", summary), *(_score_row(*kind) for kind in summary.kinds.items())]
+    kinds = {"all": summary, **summary.kinds}
+    scores = [_score_row(name, score) for name, score in kinds.items() if _was_graded(score)]
     speeds = [
         (name, show(spread.median), show(spread.p95), formats.count(spread.samples))
         for name, show, spread in (
@@ -129,6 +130,7 @@ def _run_blocks(artifact: Artifact) -> list[str]:
             ("First token", formats.duration, summary.speed.ttft_ms),
             ("Latency", formats.duration, summary.speed.latency_ms),
         )
+        if spread.samples
     ]
     missed = [result for result in artifact.results if result.outcome not in ("pass", "ungraded")]
     failures = [
@@ -146,6 +148,11 @@ def _run_blocks(artifact: Artifact) -> list[str]:
         _table(Grid(("Speed", "Median", "P95", "Samples"), "<>>>", speeds)),
         _folded("Not passed", Grid(("Item", "Outcome", "Reason"), "<<<", failures), len(missed)),
     ]
+
+
+def _was_graded(score: Score) -> bool:
+    """Errors and unsupported items count, since the table is where a reader finds them."""
+    return any(count for outcome, count in score.counts.items() if outcome != "ungraded")
 
 
 def _score_row(name: str, score: Score) -> tuple[str, ...]:
