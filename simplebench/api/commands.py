@@ -21,6 +21,9 @@ from simplebench.workflows.run import run_models
 if TYPE_CHECKING:
     from simplebench.records.picks import Picks
 
+_FIXED_IN_PICK = {"engine": "local", "trials": 1}
+_PICK_RULE = "pick asks each item once, from this machine"
+
 
 @dataclass(frozen=True)
 class Finished:
@@ -56,6 +59,8 @@ async def resume_command(folder: Path, options: RunOptions, *listeners: Observer
     if (path := find_ledger(folder)) and path.name.endswith(".pick.json"):
         from simplebench.workflows.pick.command import resume_pick
 
+        if options.engine != "local":
+            raise SimplebenchError(f"{_PICK_RULE}. Leave --engine out.")
         return await _race(partial(resume_pick, path, options), options, listeners)
     _refuse_pick_options(options)
     observer, writer = observers_for(options, *listeners)
@@ -81,7 +86,12 @@ def _refuse_pick_options(given: RunOptions) -> None:
 async def pick_command(given: RunOptions, *listeners: Observer) -> Finished:
     from simplebench.workflows.pick.command import run_pick
 
-    command = await resolve_command(given.model_copy(update={"engine": "local", "trials": 1}))
+    command = await resolve_command(given.model_copy(update=_FIXED_IN_PICK))
+    for name, value in command.config.defaults.given().items():
+        if value != _FIXED_IN_PICK.get(name, value):
+            progress_for(command.options.progress).warning(
+                f"{_PICK_RULE}, so it ignores {name} = {value} in {command.config.path}."
+            )
     return await _race(partial(run_pick, command), command.options, listeners)
 
 

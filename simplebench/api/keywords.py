@@ -58,9 +58,8 @@ class ItemKeywords(TypedDict, total=False):
     config: File
 
 
-class DuelKeywords(_Connection, ItemKeywords, RegradeKeywords, total=False):
+class _ModelKeywords(_Connection, ItemKeywords, RegradeKeywords, total=False):
     exclude: str | Sequence[str]
-    trials: int
     concurrency: int
     max_tokens: int
     context: int
@@ -82,7 +81,11 @@ class DuelKeywords(_Connection, ItemKeywords, RegradeKeywords, total=False):
     no_artifact: bool
 
 
-class PickKeywords(DuelKeywords, total=False):
+class DuelKeywords(_ModelKeywords, total=False):
+    trials: int
+
+
+class PickKeywords(_ModelKeywords, total=False):
     all: bool
     for_: str | Sequence[str]
     max_requests: int

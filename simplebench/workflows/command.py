@@ -38,6 +38,8 @@ async def resolve_command(given: RunOptions, config: Config | None = None) -> Co
     config = config or load_config(given.config)
     given = with_suite_prompts(given, config)
     options = config.with_defaults(given)
+    if given.given().get("engine") == "local":
+        options.shards = given.shards  # the config's number is meant for its own engine
     if options.sequence is None:
         _check_load_flags(given, options)
     if options.all:

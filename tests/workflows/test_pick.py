@@ -108,7 +108,8 @@ def test_candidates_that_cannot_run_or_are_too_slow_are_set_aside():
         Path("families.py").write_text(FAMILIES)
         options = {"suite": "families.py", "max_latency": "1s", "no_report": True}
         picks = api.pick(names, base_url=server.base_url, max_requests=300, **options)
-    assert (picks.picks[0].label, picks.picks[0].status) == ("ollama/m5", "clear")
+    assert (picks.picks[0].label, picks.picks[0].status) == ("ollama/m5", "leading")
+    assert picks.picks[0].not_settled_with == ["ollama/broken9", "ollama/absent9"]
     left = {one.label.removeprefix("ollama/"): one.left for one in picks.candidates}
     assert "No such key" in left["broken9"] and "absent9" in left["absent9"]
     assert "more than --max-latency 1" in left["slow9"]
@@ -127,6 +128,46 @@ def test_a_passing_fault_settles_nothing_and_a_resume_does(failing, status):
         done = simplebench("resume", first.resume, "--format", "json", "--no-report")
     [best] = json.loads(done.stdout)["picks"]
     assert (best["model"], best["status"]) == ("ollama/m6", "clear")
+
+
+def test_a_rival_that_faults_before_its_first_answer_leaves_the_race_open():
+    def script(asked):
+        return Fault(503) if asked.model == "m9" else reaching()(asked)
+
+    with serve("ollama", script, models=["m2", "m6", "m9"]) as server:
+        first = pick(server, max_requests=300, retries=0)
+        assert (first.picks[0].label, first.picks[0].status) == ("ollama/m6", "leading")
+        assert "A fault stopped ollama/m9" in first.picks[0].sentence
+        with pytest.raises(api.SimplebenchError, match="Leave --engine out"):
+            api.resume(first, engine="ray")
+        server.script = reaching()
+        [best] = api.resume(first, no_report=True, progress="none").picks.picks
+    assert (best.label, best.status) == ("ollama/m9", "clear")
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [Fault(500, "model requires more system memory (40 GiB)"), Fault(400, "invalid think value")],
+)
+def test_a_rival_that_cannot_run_here_does_not_keep_the_race_open(fault):
+    def script(asked):
+        return fault if asked.model == "m9" else reaching()(asked)
+
+    with serve("ollama", script, models=["m2", "m6", "m9"]) as server:
+        [best] = pick(server, max_requests=300, retries=0).picks
+    assert (best.label, best.status) == ("ollama/m6", "clear")
+
+
+def test_trials_and_engine_are_never_overridden_in_silence(capsys):
+    Path("simplebench.toml").write_text('trials = 3\nengine = "ray"\nshards = 2\n')
+    with serve("ollama", reaching(), models=["m2", "m6"]) as server:
+        for option in ({"trials": 3}, {"engine": "ray"}):
+            with pytest.raises(api.SimplebenchError, match="not of this function"):
+                pick(server, **option)
+        assert server.requests == []
+        pick(server, max_requests=4, progress="plain")
+    printed = capsys.readouterr().err
+    assert "ignores trials = 3" in printed and "ignores engine = ray" in printed
 
 
 def test_the_users_own_rows_are_asked_once_each_and_give_a_score():

@@ -7,7 +7,6 @@ from simplebench.analysis.compare.choices import cost_per_answer
 from simplebench.analysis.compare.pairing import by_item
 from simplebench.analysis.compare.picking import pick_sentence
 from simplebench.records.picks import Candidate, JobFigures, LevelReached, Pick
-from simplebench.records.results import SCORED
 from simplebench.stats.intervals import mean, wilson
 from simplebench.stats.levels import estimate_level
 from simplebench.stats.race import Standing
@@ -56,14 +55,9 @@ class Standings:
         return None
 
     def dropped_out(self, job: Job) -> list[int]:
-        """Return those whom a fault stopped in mid-race, before they were shown to be worse."""
-        stopped = [
-            one.number
-            for one in self._entrants
-            if one.had_a_fault
-            and any(result.outcome in SCORED for result in job.results[one.number].values())
-            and not self._unsuited(job, one)
-        ]
+        """Return the candidates that a fault stopped before they were shown to be worse."""
+        faulted = [one for one in self._entrants if one.had_a_fault]
+        stopped = [one.number for one in faulted if not self._unsuited(job, one)]
         if not stopped:
             return []
         still_in = [one.number for one in self._entrants if not self._ruled_out(job, one)]
