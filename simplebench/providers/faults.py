@@ -52,6 +52,10 @@ class BadSetting(Fatal):
     """The provider or model cannot honour one of the user's settings."""
 
 
+class ModelTooLarge(Fatal):
+    """The model does not fit in the server's memory."""
+
+
 class Rejected(ProviderError):
     """The server refused this request, and would refuse it again."""
 

@@ -158,7 +158,7 @@ class _Error:
         if self._says(phrases.BAD_SETTING):
             return faults.BadSetting(f"{text} Change that setting or leave it out.")
         if self._says(phrases.MODEL_TOO_LARGE):
-            return faults.Fatal(f"{text} {_MEMORY_ADVICE}")
+            return faults.ModelTooLarge(f"{text} {_MEMORY_ADVICE}")
         if self._says(phrases.NEEDS_INFERENCE_PROFILE):
             return faults.Fatal(f"{text} Use the model's inference profile, such as us.MODEL.")
         if self._says(phrases.NOT_A_CHAT_MODEL):

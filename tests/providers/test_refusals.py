@@ -111,7 +111,7 @@ def test_a_crash_is_the_servers_even_with_tools(words):
         (503, "maximum context length", faults.Transient, ""),
         (502, "does not support tools", faults.Transient, ""),
         (407, "Proxy Authentication Required", faults.Fatal, "proxy"),
-        (500, "model requires more system memory (9 GiB)", faults.Fatal, "smaller model"),
+        (500, "model requires more system memory (9 GiB)", faults.ModelTooLarge, "smaller model"),
         (500, "cudaMalloc failed: out of memory", faults.Transient, "smaller model"),
         (429, "Request too large for gpt-4o on tokens per min", faults.Rejected, "cannot help"),
         (

@@ -15,15 +15,17 @@ from simplebench.engine.recorder import Recorder
 from simplebench.engine.session import Session
 from simplebench.engine.source import ItemSource, Trial
 from simplebench.errors import SimplebenchError
-from simplebench.providers.faults import ProviderError
+from simplebench.providers.faults import BadSetting, ModelTooLarge, ProviderError
 from simplebench.providers.prices import rates_for
 from simplebench.records.results import Result, Usage
 from simplebench.records.runs import ServerInfo
+from simplebench.wording import gigabytes
 from simplebench.workflows.pick.jobs import Job
 from simplebench.workflows.preparing import describe_run
 from simplebench.workflows.replay import with_current_grades
 
-GIGABYTE = 10**9
+# Another try would end the same way, so these rule a candidate out.
+_CANNOT_RUN_HERE = (BadSetting, ModelTooLarge)
 
 
 class Turn(ItemSource):
@@ -59,7 +61,7 @@ class Entrant:
         self.number, self.target = number, target
         # Why it can take no part. Such a candidate is tried again on a resume.
         self.set_aside: str | None = None
-        self._too_large = False
+        self._cannot_run_here = False
         self.load_seconds = 0.0
         self.recorder: Recorder | None = None
         self._session, self._options = session, options
@@ -75,7 +77,7 @@ class Entrant:
     @property
     def had_a_fault(self) -> bool:
         """Whether a fault set it aside, which says nothing about how good it is."""
-        return self.set_aside is not None and not self._too_large
+        return self.set_aside is not None and not self._cannot_run_here
 
     @property
     def server(self) -> ServerInfo:
@@ -104,13 +106,14 @@ class Entrant:
                 self._model.check_same_weights(self.recorder.run.server)
         except SimplebenchError as error:
             self.set_aside = str(error)
+            self._cannot_run_here = isinstance(error.__context__, _CANNOT_RUN_HERE)
         else:
             self._check_memory(self.server.memory_bytes or self._model.server.weights_bytes)
 
     def _check_memory(self, needed: int | None) -> None:
-        if needed and (limit := self._options.max_memory) and needed > limit * GIGABYTE:
-            self._too_large = True
-            size = f"{needed / GIGABYTE:.1f} GB"
+        if needed and (limit := self._options.max_memory) and needed > limit * 1e9:
+            self._cannot_run_here = True
+            size = gigabytes(needed)
             self.set_aside = f"It takes at least {size}, more than --max-memory {limit:g} GB."
 
     async def take_turn(self, turn: Turn, jobs: Sequence[Job], share_of_time: float) -> str | None:
@@ -121,7 +124,7 @@ class Entrant:
             # Another candidate may have pushed this one out of memory.
             await session.load(self._model, share_of_time)
         except ProviderError as fault:
-            return self._stopped(str(as_user_error(fault)))
+            return self._stopped(str(as_user_error(fault)), fault)
         self.load_seconds = time.monotonic() - started
         self._check_memory(self._model.server.memory_bytes)
         if self.set_aside:
@@ -129,18 +132,20 @@ class Entrant:
         self._active = self._active or await self._start(self._model, jobs)
         await self._active.play(turn, share_of_time)
         reason, self._active.stop.reason = self._active.stop.reason, None
-        return reason and self._stopped(reason)
+        return reason and self._stopped(reason, self._active.stop.fatal_error)
 
-    def _stopped(self, reason: str) -> str | None:
+    def _stopped(self, reason: str, fault: ProviderError | None) -> str | None:
         session = self._session
         if session.time and reason == session.time.reason and session.time.left:
             # Only its share of the time is over, which rules it out if that gave no answer at all.
             if not (self.recorder and any(self.recorder.tally.counts.values())):
                 self.set_aside = "It gave no answer within its share of the time."
+                self._cannot_run_here = True
         elif session.is_a_limit(reason):
             return reason
         else:
             self.set_aside = reason
+            self._cannot_run_here = isinstance(fault, _CANNOT_RUN_HERE)
         return None
 
     async def _start(self, model: Model, jobs: Sequence[Job]) -> ActiveRun:
