@@ -1,4 +1,4 @@
-"""The targets, and the measurements that each is judged by."""
+"""The rows of the table, and the measurements behind each."""
 
 import statistics
 from collections import defaultdict
@@ -15,7 +15,6 @@ from benchmarks.harness.tools import BARE_LOOP, SIMPLEBENCH, WITH_TEMPLATE, Tool
 from benchmarks.harness.workload import Workload
 
 AT_ONCE = 32
-TTFT_ALLOWANCE_MS = 2
 
 
 @dataclass(frozen=True)
@@ -34,20 +33,18 @@ class Row:
     unit: str
     # By the name of the tool.
     figures: dict[str, float]
-    target: str
-    result: str = ""
-    met: bool | None = None
+    comparison: str = ""
 
 
 def ratio_row(
-    measure: str, unit: str, figures: dict[str, float], rivals: Sequence[str], limit: float
+    measure: str, unit: str, figures: dict[str, float], rivals: Sequence[str] = (BARE_LOOP.name,)
 ) -> Row:
-    """Ours against the best of `rivals`."""
+    """Compare simplebench's figure with the lowest of the `rivals`, if there are any."""
     if not rivals:
-        return Row(measure, unit, figures, f"≤ {limit:.2g} × the best peer's")
+        return Row(measure, unit, figures)
     best = min(rivals, key=figures.__getitem__)
     ratio = figures[SIMPLEBENCH.name] / figures[best]
-    return Row(measure, unit, figures, f"≤ {limit:.2g} × {best}", f"{ratio:.3g} ×", ratio <= limit)
+    return Row(measure, unit, figures, f"{ratio:.3g} × {best}")
 
 
 @dataclass
@@ -59,12 +56,12 @@ class Measurements:
     def wall(self) -> Iterator[Row]:
         measure = f"Wall time, {self.sizes.small:,} items"
         seconds = {name: cost.wall_s for name, cost in self._small.items()}
-        yield ratio_row(measure, "s", seconds, self._peer_names, 1 / 10)
+        yield ratio_row(measure, "s", seconds)
         if self.peers:
             scripted = self._cost(LM_EVAL_FROM_PYTHON, self.sizes.small).wall_s
-            seconds = seconds | {"lm-eval": scripted}
+            seconds = {SIMPLEBENCH.name: seconds[SIMPLEBENCH.name], "lm-eval": scripted}
             measure += ", lm-eval from a script without its task index"
-            yield ratio_row(measure, "s", seconds, self._peer_names, 1 / 10)
+            yield ratio_row(measure, "s", seconds, ["lm-eval"])
 
     def cpu(self) -> Iterator[Row]:
         further = self.sizes.medium - self.sizes.small
@@ -72,7 +69,7 @@ class Measurements:
             name: (cost.cpu_s - self._small[name].cpu_s) * 1000 / further
             for name, cost in self._medium.items()
         }
-        yield ratio_row("CPU for each further item", "ms", each, [BARE_LOOP.name], 3)
+        yield ratio_row("CPU for each further item", "ms", each)
 
     def ttft(self) -> Iterator[Row]:
         for with_coding in (False, True):
@@ -81,14 +78,8 @@ class Measurements:
                 errors = self._ttft_errors(workload, at_once)
                 excess = errors[SIMPLEBENCH.name] - errors[BARE_LOOP.name]
                 verified = ", coding items verified" if with_coding else ""
-                yield Row(
-                    f"Median error of `ttft_ms`, {at_once} at once{verified}",
-                    "ms",
-                    errors,
-                    f"≤ {BARE_LOOP.name} + {TTFT_ALLOWANCE_MS} ms",
-                    f"{excess:+.2f} ms",
-                    excess <= TTFT_ALLOWANCE_MS,
-                )
+                measure = f"Median error of `ttft_ms`, {at_once} at once{verified}"
+                yield Row(measure, "ms", errors, f"{BARE_LOOP.name} {excess:+.2f} ms")
 
     def help(self) -> Iterator[Row]:
         programs = {tool.name: tool.program for tool in (SIMPLEBENCH, *self.peers)}
@@ -97,27 +88,18 @@ class Measurements:
             name: statistics.median(bench.run_help(program).wall_s for _ in repeats)
             for name, program in programs.items()
         }
-        yield ratio_row("`--help`", "s", seconds, self._peer_names, 1 / 3)
+        yield ratio_row("`--help`", "s", seconds, self._peer_names)
 
     def memory(self) -> Iterator[Row]:
         peaks = {name: cost.peak_mb for name, cost in self._medium.items()}
         measure = f"Peak memory, {self.sizes.medium:,} items"
-        yield ratio_row(measure, "MB", peaks, self._peer_names, 1 / 3)
+        yield ratio_row(measure, "MB", peaks, self._peer_names or [BARE_LOOP.name])
 
     def scale(self) -> Iterator[Row]:
         medium, large = self._in_turn([SIMPLEBENCH], self.sizes.medium, self.sizes.large)
-        for what, unit, base, figure, limit in (
-            ("Wall time", "s", medium.wall_s, large.wall_s, 11),
-            ("Peak memory", "MB", medium.peak_mb, large.peak_mb, 2),
-        ):
-            yield Row(
-                f"{what}, {self.sizes.large:,} items",
-                unit,
-                {SIMPLEBENCH.name: figure},
-                f"≤ {limit} × that at {self.sizes.medium:,} ({base:.3g} {unit})",
-                f"{figure / base:.3g} ×",
-                figure / base <= limit,
-            )
+        items = f"{self.sizes.large:,} items"
+        yield self._growth_row(f"Wall time, {items}", "s", medium.wall_s, large.wall_s)
+        yield self._growth_row(f"Peak memory, {items}", "MB", medium.peak_mb, large.peak_mb)
 
     def templates(self) -> Iterator[Row]:
         fewer, more = self.sizes.medium, self.sizes.large
@@ -126,16 +108,13 @@ class Measurements:
             tool.name: (second.cpu_s - first.cpu_s) * 1000 / (more - fewer)
             for tool, (first, second) in ((WITH_TEMPLATE, (medium, large)), (BARE_LOOP, bare))
         }
-        yield ratio_row("CPU for each further row of a template", "ms", each, [BARE_LOOP.name], 3)
-        growth = large.peak_mb / medium.peak_mb
-        yield Row(
-            f"Peak memory, a template over {more:,} rows",
-            "MB",
-            {SIMPLEBENCH.name: large.peak_mb},
-            f"≤ 2 × that at {fewer:,} ({medium.peak_mb:.3g} MB)",
-            f"{growth:.3g} ×",
-            growth <= 2,
-        )
+        yield ratio_row("CPU for each further row of a template", "ms", each)
+        measure = f"Peak memory, a template over {more:,} rows"
+        yield self._growth_row(measure, "MB", medium.peak_mb, large.peak_mb)
+
+    def _growth_row(self, measure: str, unit: str, medium: float, large: float) -> Row:
+        growth = f"{large / medium:.3g} × that at {self.sizes.medium:,} ({medium:.3g} {unit})"
+        return Row(measure, unit, {SIMPLEBENCH.name: large}, growth)
 
     @property
     def _peer_names(self) -> list[str]:

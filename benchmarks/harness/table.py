@@ -8,16 +8,14 @@ from benchmarks.harness.rows import Row
 from benchmarks.harness.tools import BARE_LOOP, SIMPLEBENCH
 from simplebench.engine.machines import this_machine
 
-_VERDICTS = {True: "met", False: "**missed**", None: "not measured"}
-
 
 def table(rows: Iterable[Row], peers: Sequence[Peer]) -> str:
     names = [tool.name for tool in (SIMPLEBENCH, BARE_LOOP, *peers)]
-    head = ["Measure", *names, "Target", "Measured", "Verdict"]
+    head = ["Measure", *names, "simplebench compared"]
     lines = [head, ["---"] * len(head)]
     for row in rows:
         figures = [_figure(row.figures.get(name), row.unit) for name in names]
-        lines.append([row.measure, *figures, row.target, row.result, _VERDICTS[row.met]])
+        lines.append([row.measure, *figures, row.comparison])
     return "\n".join([*(f"| {' | '.join(cells)} |" for cells in lines), "", _setting(peers)])
 
 

@@ -1,4 +1,4 @@
-"""When each request of a run with `--rate` is due."""
+"""Schedules the requests of a run with `--rate`."""
 
 import asyncio
 import random

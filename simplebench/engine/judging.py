@@ -1,4 +1,4 @@
-"""Has a judge grade saved replies. Its requests stay out of the tested model's figures."""
+"""Has a judge grade saved replies. Its requests are not in the tested model's metrics."""
 
 from collections.abc import Iterator
 
@@ -33,7 +33,7 @@ class Judge:
                 fault = await self._ask(question, judgements[-1])
         answered = waiting.model_copy(update={"outcome": "ungraded", "judgements": judgements})
         result = as_judged(item, answered)
-        self.stop.see(result, fault, self._requester.replies)
+        self.stop.record(result, fault, self._requester.replies)
         return result
 
     async def _ask(self, question: Question, judgement: Judgement) -> Exception | None:
@@ -51,7 +51,7 @@ class Judge:
         return None
 
 
-def cautions(model: Model, has_rubrics: bool | None) -> Iterator[str]:
+def judge_warnings(model: Model, has_rubrics: bool | None) -> Iterator[str]:
     if model.judge is None:
         if has_rubrics:
             yield "Rows with a rubric are not graded. To grade them, add --judge MODEL."

@@ -1,6 +1,6 @@
 """The limits over all runs of a command: `--max-cost`, `--minutes` and `--max-requests`.
 
-No request goes out unless the most that it can cost still fits.
+A request is sent only if its highest possible cost fits in what is left of the budget.
 """
 
 import asyncio
@@ -14,12 +14,12 @@ from simplebench.records.messages import Request
 from simplebench.records.settings import Settings
 from simplebench.resources import COMMAND_START
 
-# The reply limit that a cap sets where the model's own is unknown: without one, nothing is bounded.
+# The token limit that `--max-cost` sets if the model's own is unknown, so that cost has a bound.
 ASSUMED_MAX_TOKENS = 16_384
 
-# What chat templates add, at the most: to each message, and to explain tools.
-_TOKENS_A_MESSAGE, _TOKENS_FOR_TOOLS = 16, 600
-_PIXELS_A_TOKEN, _TOKENS_AN_IMAGE = 750, (3_000, 17_000)
+# The most tokens that chat templates add to each message, and to explain tools.
+_TOKENS_PER_MESSAGE, _TOKENS_FOR_TOOLS = 16, 600
+_PIXELS_PER_TOKEN, _TOKENS_PER_IMAGE = 750, (3_000, 17_000)
 _SHORTEST_USEFUL_REPLY = 64
 _LIMIT_OPTIONS = (
     "max_tokens",
@@ -52,9 +52,9 @@ class Hold:
 
 def most_image_tokens(request: Request) -> int:
     """Bound an image's tokens. Providers count by area, and rescale extreme sizes."""
-    least, most = _TOKENS_AN_IMAGE
+    least, most = _TOKENS_PER_IMAGE
     areas = (image.width * image.height for image in request.images)
-    return sum(min(max(area // _PIXELS_A_TOKEN, least), most) for area in areas)
+    return sum(min(max(area // _PIXELS_PER_TOKEN, least), most) for area in areas)
 
 
 def request_bytes(request: Request) -> int:
@@ -71,14 +71,14 @@ class Budget:
         self.spent = 0.0
         self.waits = 0
         self._holds: list[Hold] = []
-        # How far a model's real cost has exceeded its rates, as with a fee or a dearer tier.
+        # How far a model's real cost has exceeded its rates, as with a fee or a pricier tier.
         self._markups: dict[Rates, float] = {}
         self._settled = asyncio.Event()
 
     async def hold(self, request: Request, rates: Rates, max_tokens: int) -> Hold:
-        """Wait while other requests hold the money. The last one gets what is left."""
+        """Reserve the request's highest cost. If that never fits, lower its token limit."""
         # No tokenizer makes more tokens than bytes.
-        tokens = request_bytes(request) + _TOKENS_A_MESSAGE * len(request.messages)
+        tokens = request_bytes(request) + _TOKENS_PER_MESSAGE * len(request.messages)
         tokens += _TOKENS_FOR_TOOLS if request.tools else 0
         tokens += most_image_tokens(request)
         tier = rates.tier(tokens)

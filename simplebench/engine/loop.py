@@ -21,8 +21,8 @@ from simplebench.providers.faults import ProviderError
 from simplebench.records.results import Result
 from simplebench.sandbox.base import Sandbox
 
-# How many replies each worker gets before the judge has its turn.
-_ROUND = 20
+# Each worker collects this many replies before the judge grades them.
+_REPLIES_PER_ROUND = 20
 
 
 class ActiveRun:
@@ -71,7 +71,7 @@ class ActiveRun:
                     await self._send_on_schedule(rate, queue, source)
                 else:
                     workers = self.model.settings.concurrency
-                    await _together(workers, partial(self._work, queue, source))
+                    await _run_workers(workers, partial(self._work, queue, source))
                 if not self._unjudged:
                     break
                 await self._judge_round(source)
@@ -79,7 +79,7 @@ class ActiveRun:
                 return
 
     async def _judge_round(self, source: ItemSource) -> None:
-        """The judge works while the model rests, because they may share a server or a GPU."""
+        """Judge the waiting replies. The model gets no requests meanwhile: it may share the GPU."""
         assert self._judge
         judge, waiting, self._unjudged = self._judge, iter(self._unjudged), []
         self._judge_has_worked = True
@@ -90,14 +90,14 @@ class ActiveRun:
                 self.recorder.add(entry[0].planned, result)
                 source.record(result)
 
-        await _together(judge.model.settings.concurrency, work)
+        await _run_workers(judge.model.settings.concurrency, work)
         self.stop.reason = self.stop.reason or judge.stop.reason
 
     async def _reload_after_judge(self) -> None:
         """The judge may have pushed the model out of memory, and loading must not be timed."""
         async with self._reloading:
             if self._judge_has_worked and self.model.target.spec.self_hosted:
-                # A fault shows again in the request that follows.
+                # If this fails, the next request reports the same fault.
                 with suppress(ProviderError):
                     await self.model.provider.load()
             self._judge_has_worked = False
@@ -112,7 +112,7 @@ class ActiveRun:
                 errors.append((len(earlier.attempts), trial))
             else:
                 source.record(earlier)
-        # Earlier errors go last, the most often tried last of all, so that none blocks the rest.
+        # Earlier errors go last, by their number of attempts, so that none blocks the rest.
         yield from (trial for _, trial in sorted(errors, key=lambda entry: entry[0]))
 
     async def _work(self, queue: Iterator[Trial], source: ItemSource) -> None:
@@ -157,7 +157,7 @@ class ActiveRun:
             await self._reload_after_judge()
         tool_mode = self.run.tool_mode
         result = await player.play(failed_before.attempts if failed_before else ())
-        self.stop.see(result, player.fault, self._requester.replies)
+        self.stop.record(result, player.fault, self._requester.replies)
         if was_never_sent(result, player.fault):
             return
         if self.run.tool_mode != tool_mode:
@@ -173,7 +173,7 @@ class ActiveRun:
         source.record(result)
 
     def _may_ask(self) -> bool:
-        is_judges_turn = len(self._unjudged) >= _ROUND * self.model.settings.concurrency
+        is_judges_turn = len(self._unjudged) >= _REPLIES_PER_ROUND * self.model.settings.concurrency
         return self.stop.reason is None and not is_judges_turn
 
     @asynccontextmanager
@@ -231,7 +231,7 @@ class ActiveRun:
         return self.recorder.finish()
 
 
-async def _together(count: int, work: Callable[[], Coroutine[None, None, None]]) -> None:
+async def _run_workers(count: int, work: Callable[[], Coroutine[None, None, None]]) -> None:
     workers = [asyncio.create_task(work()) for _ in range(count)]
     try:
         await asyncio.gather(*workers)

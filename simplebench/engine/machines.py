@@ -15,7 +15,7 @@ import psutil
 from simplebench.records.runs import Environment, Machine, RunInfo
 from simplebench.version import __version__
 
-# What changes from one minute to the next on the same server.
+# These fields change while a server runs, so they do not tell two machines apart.
 _VOLATILE = {"server": {"loaded", "load_ms", "probes", "memory_bytes"}}
 
 

@@ -1,4 +1,4 @@
-"""A model as one command sees it, over any number of runs."""
+"""A model's provider, server facts and prices, which the runs of one command share."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -23,8 +23,8 @@ CONTEXT_FOR_THINKING = 16_000
 
 
 def as_user_error(fault: ProviderError) -> SimplebenchError:
-    shape = SimplebenchError if isinstance(fault, BadSetting) else IncompleteError
-    return shape(redact(str(fault)))
+    error_type = SimplebenchError if isinstance(fault, BadSetting) else IncompleteError
+    return error_type(redact(str(fault)))
 
 
 @contextmanager
@@ -53,16 +53,16 @@ class SentPrompts:
         self._keys.clear()
 
 
-class Drafts:
+class DraftTokens:
     """Counts the tokens that speculative decoding drafted and accepted."""
 
     _drafted = _accepted = 0
 
     def add(self, result: Result) -> None:
         for attempt in result.attempts:
-            if (told := attempt.server) and told.draft_tokens and told.draft_accepted is not None:
-                self._drafted += told.draft_tokens
-                self._accepted += told.draft_accepted
+            if (sent := attempt.server) and sent.draft_tokens and sent.draft_accepted is not None:
+                self._drafted += sent.draft_tokens
+                self._accepted += sent.draft_accepted
 
     def accepted_percent(self) -> float | None:
         return 100 * self._accepted / self._drafted if self._drafted else None
@@ -78,7 +78,7 @@ class Model:
         self.server = ServerInfo()
         self.sent_prompts = SentPrompts()
         self.requests = RequestLimit()
-        self.drafts = Drafts()
+        self.drafts = DraftTokens()
         self.checked = False
         self.lacks_logprobs = False
         # The model of `--judge`.
@@ -86,20 +86,20 @@ class Model:
         self.loaded_by_us = False
         self._capped = capped
         self._limit_assumed = False
-        self.target = self._bounded(target) if capped else target
+        self.target = self._with_reply_limit(target) if capped else target
         self.settings = self.target.spec.settings
         with faults_as_user_errors():
             self.provider = open_provider(self.target.spec)
 
-    def adopt(self, target: Target) -> bool:
-        """Switch to `target` if it needs the same provider, which then stays warm."""
-        target = self._bounded(target) if self._capped else target
-        if _as_the_provider_sees(target) != _as_the_provider_sees(self.target):
+    def try_switch_to(self, target: Target) -> bool:
+        """Switch to `target` if the open provider can serve it, and return whether it can."""
+        target = self._with_reply_limit(target) if self._capped else target
+        if _provider_spec(target) != _provider_spec(self.target):
             return False
         self.target, self.settings = target, target.spec.settings
         return True
 
-    def _bounded(self, target: Target) -> Target:
+    def _with_reply_limit(self, target: Target) -> Target:
         if self.rates is None:
             raise unknown_price(target)
         if reply_limit(target.spec.settings, self.rates):
@@ -144,11 +144,11 @@ class Model:
         self.server = self.server.model_copy(update={"load_ms": load_ms})
 
     async def refresh_server_info(self) -> None:
-        """A server reports some facts, such as the context size, only once the model is loaded."""
+        """Ask again for facts that a server has only for a loaded model, such as its context."""
         with suppress(ProviderError):
             now = await self.provider.describe()
-            told = {name: value for name, value in now if value is not None}
-            self.server = self.server.model_copy(update=told)
+            known = {name: value for name, value in now if value is not None}
+            self.server = self.server.model_copy(update=known)
 
     async def unload(self) -> bool:
         """Unload the model, and return whether the server confirmed it."""
@@ -190,10 +190,10 @@ class Model:
             )
 
 
-def _as_the_provider_sees(target: Target) -> ModelSpec:
-    # The prompt cache is switched for each request, so it needs no other provider either.
-    unseen = dict.fromkeys([*Selection.model_fields, "prompt_cache"])
-    settings = target.spec.settings.model_copy(update=unseen)
+def _provider_spec(target: Target) -> ModelSpec:
+    """Return the spec without the settings that a provider does not keep between requests."""
+    unused = dict.fromkeys([*Selection.model_fields, "prompt_cache"])
+    settings = target.spec.settings.model_copy(update=unused)
     return replace(target.spec, settings=settings)
 
 

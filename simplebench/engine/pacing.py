@@ -1,4 +1,4 @@
-"""When the next request may go: back-off for one request, and slowing down for all."""
+"""Delays requests: back-off before a retry, and wider spacing for all after a rate limit."""
 
 import asyncio
 import contextlib
@@ -10,8 +10,8 @@ LONGEST_WAIT_S = 30.0
 # A server that asks for more than this is treated as down: the run stops, to be resumed.
 LONGEST_RETRY_AFTER_S = 300.0
 # The run stops when every request is refused for this long. A per-minute limit lifts sooner.
-SHORTEST_PATIENCE_S = 65.0
-PATIENCE_PER_TRY_S = 15.0
+GIVE_UP_AFTER_S = 65.0
+GIVE_UP_PER_TRY_S = 15.0
 
 _FIRST_GAP_S, _WIDEST_GAP_S, _GAP_DECAY = 0.05, 10.0, 0.9
 
@@ -30,7 +30,7 @@ class Pacer:
         self._held_until = 0.0
         self._next_turn = 0.0
         self._gap = 0.0
-        # Times that the server has refused since it last answered.
+        # How often the server has refused requests since its last reply.
         self.refusals = 0
         self._refused_since: float | None = None
         self._released = asyncio.Event()
@@ -48,10 +48,10 @@ class Pacer:
             await asyncio.wait_for(self._released.wait(), seconds)
 
     def has_refused_too_long(self, tries: int) -> bool:
-        """Call it at each refusal. A user who allows more tries is willing to wait longer."""
+        """Note a refusal, and return whether to give up. More `tries` allow a longer wait."""
         now = time.monotonic()
         self._refused_since = self._refused_since or now
-        return now - self._refused_since > max(SHORTEST_PATIENCE_S, tries * PATIENCE_PER_TRY_S)
+        return now - self._refused_since > max(GIVE_UP_AFTER_S, tries * GIVE_UP_PER_TRY_S)
 
     def slow_down(self, seconds: float) -> None:
         now = time.monotonic()

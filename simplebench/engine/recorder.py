@@ -18,7 +18,7 @@ from simplebench.records.journal import JOURNAL_NAME, JournalWriter
 from simplebench.records.results import Result, TrialKey
 from simplebench.records.runs import RunInfo
 
-# The results that a run has already, each with its item.
+# The results from before a resume, each with its item.
 Earlier = Iterable[tuple[Result, Item]]
 
 
@@ -59,7 +59,7 @@ class Recorder:
         if self.folder:
             self._journal.write_images(images_of(result, item))
 
-    def announce(self) -> None:
+    def report_start(self) -> None:
         self._observer.run_started(self.run, self.folder, sum(self.tally.counts.values()))
 
     def earlier_result(self, trial: Trial) -> Result | None:

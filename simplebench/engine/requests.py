@@ -1,4 +1,4 @@
-"""Gets one reply from a model, through faults, rate limits and the cost cap."""
+"""Gets one reply from a model, with retries, and within rate limits and the cost cap."""
 
 import asyncio
 import time
@@ -30,7 +30,7 @@ class Requester:
     def __init__(self, model: Model, run: RunInfo, budget: Budget | None) -> None:
         self.model = model
         self.replies = 0
-        # Failed requests that may be billed, but of which the provider told no usage.
+        # Failed requests that may be billed, but for which the provider reported no usage.
         self.unpriced_failures = 0
         self.schemas_ignored = 0
         self.logprobs_missing = 0
@@ -38,7 +38,7 @@ class Requester:
         self._budget = budget
         self._pacer = Pacer()
         self._in_flight = 0
-        self._lasting_limit: RateLimited | None = None
+        self._gave_up_with: RateLimited | None = None
         mode = model.settings.tool_mode
         lacks_tools = mode == "auto" and model.server.tools is False
         self._prompted = (run.tool_mode or ("prompt" if lacks_tools else mode)) == "prompt"
@@ -55,8 +55,8 @@ class Requester:
         failures = 0
         while True:
             await self._pacer.wait()
-            if self._lasting_limit:
-                raise self._lasting_limit
+            if self._gave_up_with:
+                raise self._gave_up_with
             prompted = self._prompted
             try:
                 reply = await self._send(request, prompted, turn, log)
@@ -82,21 +82,21 @@ class Requester:
         if wait > LONGEST_RETRY_AFTER_S:
             raise fault
         tries = self.model.settings.retries + 1
-        # Under --rate a refusal is a finding, and must not slow the other requests down.
+        # Under --rate a refusal is a measurement, and must not slow the other requests down.
         paced = self.model.settings.rate is None
         if paced and isinstance(fault, RateLimited):
             self._pacer.slow_down(wait)
         if paced and (isinstance(fault, RateLimited) or fault.retry_after):
-            # Many workers would otherwise each wait out their retries, one slow turn at a time.
+            # Without this limit, every worker would slowly use up its own retries.
             too_often = self._pacer.refusals > tries * ERRORS_IN_A_ROW
             # A limit on parallel requests lifts when a long reply that is under way ends.
             if (self._pacer.has_refused_too_long(tries) or too_often) and not self._in_flight:
-                self._lasting_limit = RateLimited(
+                self._gave_up_with = RateLimited(
                     f"{fault} The server kept refusing every request. Check the account's "
                     "quota, or wait and then resume the run."
                 )
                 self._pacer.release()
-                raise self._lasting_limit
+                raise self._gave_up_with
         if failures >= tries:
             raise fault
         await self._pacer.sleep(wait)
@@ -109,10 +109,10 @@ class Requester:
 
     async def _send(self, request: Request, prompted: bool, turn: int, log: list[Attempt]) -> Reply:
         budget, rates = self._budget, self.model.rates
-        if budget is None or rates is None:
+        limit = budget and (request.max_tokens or reply_limit(self.model.settings, rates))
+        # Under a cap, only a free model can lack a price or a limit.
+        if not (budget and rates and limit):
             return await self._attempt(request, prompted, turn, log)
-        limit = request.max_tokens or reply_limit(self.model.settings, rates)
-        assert limit is not None  # a capped Model has one
         hold = await budget.hold(request, rates, limit)
         sent_before = len(log)
         try:

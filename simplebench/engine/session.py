@@ -10,7 +10,7 @@ from typing import cast
 from simplebench.analysis.events import Observer
 from simplebench.config.targets import Target, saved_judge
 from simplebench.engine.folders import new_run_folder
-from simplebench.engine.judging import cautions
+from simplebench.engine.judging import judge_warnings
 from simplebench.engine.limits import Budget, RequestLimit, TimeLimit
 from simplebench.engine.loop import ActiveRun
 from simplebench.engine.machines import add_machine, mixing_warnings, this_machine
@@ -18,6 +18,7 @@ from simplebench.engine.model import Model, SentPrompts
 from simplebench.engine.recorder import Earlier, Recorder
 from simplebench.engine.source import ItemSource
 from simplebench.providers.faults import Unreachable
+from simplebench.providers.prices import is_free
 from simplebench.records.base import Kind
 from simplebench.records.runs import Machine, RunInfo
 from simplebench.records.settings import Execution, SandboxChoice
@@ -37,11 +38,7 @@ class Session(AsyncExitStack):
         self.observer = observer
         self.budget = Budget(max_cost) if max_cost else None
         self.time = TimeLimit(minutes) if minutes else None
-        # The part of the time left that the next run may use, so that later runs get theirs.
-        self.share_of_time = 1.0
         self.requests = RequestLimit()
-        # The file from which all runs of the command resume together, if there is one.
-        self.ledger_name: str | None = None
         self._sent_prompts: dict[object, SentPrompts] = defaultdict(SentPrompts)
         self._sandboxes: dict[tuple[str, str | None], Sandbox] = {}
         self._judges: dict[object, Model] = {}
@@ -52,11 +49,14 @@ class Session(AsyncExitStack):
         limits = (self.budget, self.time, self.requests)
         return any(limit and limit.reason == stop_reason for limit in limits)
 
-    def model(self, target: Target, *, free: bool = False) -> Model:
-        """A `free` model needs no price under a cost cap."""
-        # With a judge, the cap may be meant for the judge alone.
-        free = free or (target.judge is not None and _is_unbilled(target))
-        model = Model(target, capped=self.budget is not None and not free)
+    def model(self, target: Target, *, may_be_free: bool = False) -> Model:
+        """Open the target's model and its judge, under the command's limits. Nothing is sent.
+
+        `--max-cost` refuses a model without a price, unless it is free and the cap may be meant
+        for another: one that it races against (`may_be_free`), or its judge.
+        """
+        exempt = (may_be_free or target.judge is not None) and is_free(target.spec)
+        model = Model(target, capped=self.budget is not None and not exempt)
         model.requests = self.requests
         # Variants of one model share the server's prompt cache.
         model.sent_prompts = self._sent_prompts[target.spec.model, target.spec.base_url]
@@ -64,7 +64,7 @@ class Session(AsyncExitStack):
         if judge := target.judge:
             key = judge.name, judge.spec.base_url
             if key not in self._judges:
-                self._judges[key] = self.model(judge, free=_is_unbilled(judge))
+                self._judges[key] = self.model(judge, may_be_free=True)
             model.judge = self._judges[key]
         return model
 
@@ -76,7 +76,7 @@ class Session(AsyncExitStack):
         *,
         node: bool = False,
     ) -> Sandbox | None:
-        """Open the sandbox for these kinds. One that is named must work even if it is unused.
+        """Open the sandbox if these kinds need one, or if the user named one.
 
         An artifact names one sandbox, so a resumed run keeps the one that it `used_before`.
         """
@@ -123,8 +123,8 @@ class Session(AsyncExitStack):
         recorder.warn(*source.warnings, *mixing_warnings(run), *model.warnings())
         if run.sandbox == "subprocess" and model.settings.sandbox == "auto":
             recorder.warn(WEAK_SANDBOX)
-        recorder.warn(*cautions(model, source.has_rubrics))
-        recorder.announce()
+        recorder.warn(*judge_warnings(model, source.has_rubrics))
+        recorder.report_start()
         return ActiveRun(model, recorder, sandbox, self.budget, self.time)
 
     @contextmanager
@@ -144,13 +144,12 @@ class Session(AsyncExitStack):
 
     @contextmanager
     def recording_new(
-        self, run: RunInfo, out: Path | None, earlier: Earlier = ()
+        self, run: RunInfo, out: Path | None, earlier: Earlier = (), ledger: Path | None = None
     ) -> Iterator[Recorder]:
-        """Record into a new folder below `out`, or into memory where that is None."""
-        run.ledger = self.ledger_name
+        """Record into a new folder below `out`, or into memory where that is None.
+
+        `ledger` is the file from which all runs of the command resume together.
+        """
+        run.ledger = ledger.name if ledger else None
         with new_run_folder(out, run) as folder, self.recording(run, folder, earlier) as recorder:
             yield recorder
-
-
-def _is_unbilled(target: Target) -> bool:
-    return target.spec.self_hosted and target.spec.settings.price is None

@@ -26,7 +26,7 @@ class PlannedItem:
 
 @dataclass(frozen=True)
 class Trial:
-    """One asking of one item. `number` counts from 0."""
+    """One run of one item. With `--trials`, `number` counts the repeats from 0."""
 
     planned: PlannedItem
     number: int = 0
@@ -37,12 +37,12 @@ class Trial:
 
 
 class ItemSource(ABC):
-    """To resume, play a new source from its start: saved results are replayed to it, not asked."""
+    """Gives a run its trials. On a resume it starts again, and is sent the saved results."""
 
     # The kinds of item that it may give. Coding items need a sandbox.
     kinds: Collection[Kind] = ()
     needs_node: bool = False
-    # None where the source does not know.
+    # Whether any item has a rubric. None if that is not known in advance.
     has_rubrics: bool | None = None
     warnings: Sequence[str] = ()
 

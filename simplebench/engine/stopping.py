@@ -17,7 +17,7 @@ from simplebench.records.settings import Settings
 # After this many errors in a row, the cause is unlikely to be the items.
 ERRORS_IN_A_ROW = 5
 
-_WIRE_NAMES = {
+_API_NAMES = {
     "temperature": ("temperature",),
     "thinking": ("think", "reasoning"),
     "max_tokens": ("max_tokens", "max_completion_tokens", "maxtokens", "maximum tokens"),
@@ -25,19 +25,19 @@ _WIRE_NAMES = {
 
 
 def was_never_sent(result: Result, fault: Exception | None) -> bool:
-    """Tell whether a lasting limit held the item back. It then has no result, not an error."""
+    """Return whether a cost or rate limit kept the item from being sent. It gets no result."""
     return isinstance(fault, OverBudget | RateLimited) and not result.attempts
 
 
 class StopRule:
     def __init__(self, settings: Settings) -> None:
         self.reason: str | None = None
-        # Set where no request could ever have succeeded.
+        # Set if no request of the run can succeed.
         self.fatal_error: ProviderError | None = None
         self._settings = settings
         self._errors_in_a_row = 0
 
-    def see(self, result: Result, fault: Exception | None, replies: int) -> None:
+    def record(self, result: Result, fault: Exception | None, replies: int) -> None:
         """Count a result. `replies` is how many requests of the run have succeeded so far."""
         if result.outcome != "error":
             self._errors_in_a_row = 0
@@ -63,7 +63,7 @@ class StopRule:
 
     def _names_a_setting(self, refusal: str) -> bool:
         names = list(self._settings.options)
-        for setting, wire_names in _WIRE_NAMES.items():
+        for setting, api_names in _API_NAMES.items():
             if getattr(self._settings, setting) is not None:
-                names += wire_names
+                names += api_names
         return any(name.lower() in refusal.lower() for name in names)

@@ -1,4 +1,4 @@
-"""Plays one item once, and works out its outcome and its figures."""
+"""Runs one trial of an item, and works out its outcome and its metrics."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
@@ -30,10 +30,10 @@ Number = TypeVar("Number", int, float)
 
 
 class Turnstile:
-    """Lets one task through at a time, and the event loop serve its sockets in between.
+    """Lets tasks continue one at a time, so that the event loop serves its sockets in between.
 
-    Replies often end together. Graded in one go, they would hold up each request that is waiting
-    to be written and each first token that has arrived, with their clocks running.
+    Replies often end together. Grading them back to back would delay other requests and the
+    reading of their first tokens, and that delay would be added to their timings.
     """
 
     def __init__(self) -> None:
@@ -65,11 +65,11 @@ class TrialPlayer:
         self._due = due
 
     async def play(self, earlier: Sequence[Attempt] = ()) -> Result:
-        """Play the trial. `earlier` holds the billed requests of a try that ended in `error`."""
+        """Play the trial. On a resume, `earlier` holds its requests that ended in `error`."""
         planned, item = self._trial.planned, self._trial.planned.item
         exchange = Exchange(self._ask, self._sandbox, self._requester.model.settings)
         exchange.turn_limit = limit_of_suite(planned.suite)
-        verdict, self.fault = await judge(item, exchange)
+        verdict, self.fault = await play_and_grade(item, exchange)
         attempts = [*earlier, *self._attempts]
         return Result(
             suite=planned.suite,
@@ -108,7 +108,7 @@ class TrialPlayer:
         return reply
 
 
-async def judge(item: Item, exchange: Exchange) -> tuple[dict[str, Any], Exception | None]:
+async def play_and_grade(item: Item, exchange: Exchange) -> tuple[dict[str, Any], Exception | None]:
     """Return the result's grading fields, and the fault that prevented a grade, if any."""
     verdict: dict[str, Any] = {"grader_version": grader_version(item)}
     try:

@@ -84,6 +84,12 @@ def rates_for(spec: ModelSpec) -> Rates | None:
     return Rates(tiers, "list", entry.get("max_output_tokens"), by_service) if tiers else None
 
 
+def is_free(spec: ModelSpec) -> bool:
+    """Whether its price is zero, or it has none and runs on the user's own hardware."""
+    rates = rates_for(spec)
+    return not rates.cost(Usage(input_tokens=1, output_tokens=1)) if rates else spec.self_hosted
+
+
 def _service_name(service_tier: str) -> str:
     return _SERVICE_NAMES.get(service_tier.lower(), service_tier.lower())
 

@@ -114,7 +114,7 @@ class Ledger(Observer, Generic[File]):
     @contextmanager
     def watching(self, session: Session) -> Iterator[None]:
         """Follow the session's runs, and say how to resume after an interrupt between two."""
-        session.observer, session.ledger_name = Observers(self, session.observer), self.path.name
+        session.observer = Observers(self, session.observer)
         try:
             yield
         except (asyncio.CancelledError, KeyboardInterrupt):

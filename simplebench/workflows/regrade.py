@@ -10,7 +10,7 @@ from simplebench.config.options import RunOptions
 from simplebench.engine.folders import run_name
 from simplebench.engine.plan import Plan
 from simplebench.engine.session import Session
-from simplebench.engine.trial import judge
+from simplebench.engine.trial import play_and_grade
 from simplebench.errors import SimplebenchError
 from simplebench.kinds.answer.rubric import as_judged
 from simplebench.kinds.coding.turns import limit_in_transcript
@@ -163,7 +163,7 @@ async def _regraded(result: Result, item: Item, run: RunInfo, sandbox: Sandbox |
     replies = SavedReplies(result)
     exchange = Exchange(replies, sandbox, run.settings)
     exchange.turn_limit = limit_in_transcript(result.messages)
-    verdict, fault = await judge(item, exchange)
+    verdict, fault = await play_and_grade(item, exchange)
     still_an_error = fault is not None and result.outcome == "error"
     result = result.model_copy(update=same if still_an_error else same | verdict)
     return as_judged(item, result) if run.settings.judge else result

@@ -8,7 +8,7 @@ from simplebench.analysis.events import Observer
 from simplebench.analysis.summary.tally import summarize
 from simplebench.config.options import RunOptions
 from simplebench.engine.session import WEAK_SANDBOX, Session
-from simplebench.engine.trial import judge
+from simplebench.engine.trial import play_and_grade
 from simplebench.errors import IncompleteError
 from simplebench.kinds.answer.rubric import as_judged
 from simplebench.kinds.coding.turns import limit_in_transcript
@@ -138,7 +138,7 @@ async def _replayed(
     replies = SavedReplies(saved)
     exchange = Exchange(replies, sandbox, run.settings)
     exchange.turn_limit = limit_in_transcript(saved.messages)
-    verdict, fault = await judge(item, exchange)
+    verdict, fault = await play_and_grade(item, exchange)
     if isinstance(fault, SandboxError):
         # Leaving such items out would let a broken sandbox pass the gate.
         raise IncompleteError(f"The saved replies cannot be graded again. {verdict['reason']}")

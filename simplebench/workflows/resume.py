@@ -28,6 +28,7 @@ async def resume_run(
     model: Model | None = None,
     *,
     unload: bool = False,
+    share_of_time: float = 1,
 ) -> SavedRun:
     """Finish a run. `options` may give another address, config, timeout or number of retries.
 
@@ -76,7 +77,7 @@ async def resume_run(
         with session.recording(run, folder, saved.results_with_items()) as recorder:
             active = await session.start(source, model, recorder)
             async with active.probing_server():
-                await active.play(source, session.share_of_time)
+                await active.play(source, share_of_time)
             finished = await active.finish()
         if unload and model.loaded_by_us:
             await model.unload()

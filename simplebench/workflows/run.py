@@ -75,13 +75,21 @@ async def run_models(
             for folder in begun.values():
                 from simplebench.workflows.resume import resume_run
 
-                session.share_of_time = 1 / (len(command.targets) - len(runs))
-                saved = await resume_run(session, folder, resume_options, unload=True)
+                share = 1 / (len(command.targets) - len(runs))
+                saved = await resume_run(
+                    session, folder, resume_options, unload=True, share_of_time=share
+                )
                 runs.append(await reapply_gates(saved, observer))
             for model, plan in zip(models, plans, strict=True):
-                session.share_of_time = 1 / (len(command.targets) - len(runs))
-                own_options = gates.options_for(model.target.label)
-                saved = await run_model(session, model, plan, own_options, alone=not several)
+                saved = await run_model(
+                    session,
+                    model,
+                    plan,
+                    gates.options_for(model.target.label),
+                    alone=not several,
+                    ledger=ledger.path if ledger else None,
+                    share_of_time=1 / (len(command.targets) - len(runs)),
+                )
                 runs.append(replace(saved, verdict=await gates.judge(saved)))
                 if live:
                     await live(session, model, saved.folder)
@@ -102,6 +110,8 @@ async def run_model(
     load: bool = True,
     sequence: SequenceStep | None = None,
     obstacle: str | None = None,
+    ledger: Path | None = None,
+    share_of_time: float = 1,
 ) -> SavedRun:
     """Make one run. If it is `alone` in its command and cannot start, raise an error instead.
 
@@ -116,11 +126,11 @@ async def run_model(
         obstacle = str(as_user_error(fault))
     source = FixedSource(plan, model.settings)
     run = describe_run(model.target, plan, options, sequence)
-    with session.recording_new(run, options.save_in) as recorder:
+    with session.recording_new(run, options.save_in, ledger=ledger) as recorder:
         active = await session.start(source, model, recorder)
         active.stop.reason = obstacle
         async with active.probing_server():
-            await active.play(source, session.share_of_time)
+            await active.play(source, share_of_time)
         if alone and active.stop.fatal_error:
             recorder.remove_journal()
             raise as_user_error(active.stop.fatal_error)

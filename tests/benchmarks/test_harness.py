@@ -65,19 +65,22 @@ def test_memory_is_that_of_the_whole_tree_and_none_of_the_callers(tmp_path):
     assert 120 < cost.peak_mb < len(ballast) / 1e6
 
 
-def test_a_target_is_reapply_gatesst_the_best_rival():
-    figures = {"simplebench": 2.0, "slow": 50.0, "quick": 10.0}
-    missed = ratio_row("Wall time", "s", figures, ["slow", "quick"], 0.1)
-    met = ratio_row("Wall time", "s", figures, ["slow"], 0.1)
-    assert table([missed, met], []).splitlines()[2:4] == [
-        "| Wall time | 2 s |  | ≤ 0.1 × quick | 0.2 × | **missed** |",
-        "| Wall time | 2 s |  | ≤ 0.1 × slow | 0.04 × | met |",
+def test_a_row_gives_the_ratio_to_the_bare_loop_or_to_the_best_rival():
+    figures = {"simplebench": 2.0, "bare loop": 1.6, "slow": 50.0, "quick": 10.0}
+    rows = [ratio_row("Wall time", "s", figures, *rivals) for rivals in ([], [["slow", "quick"]])]
+    assert table(rows, []).splitlines()[:4] == [
+        "| Measure | simplebench | bare loop | simplebench compared |",
+        "| --- | --- | --- | --- |",
+        "| Wall time | 2 s | 1.6 s | 1.25 × bare loop |",
+        "| Wall time | 2 s | 1.6 s | 0.2 × quick |",
     ]
 
 
 @pytest.mark.slow
-def test_without_peers_their_targets_are_not_called_met(server):
+def test_without_peers_a_row_is_compared_only_with_what_was_measured(server):
     measured = Measurements(server, (), Sizes(small=5, medium=10, large=20, repeats=1))
-    against_peers = [*measured.wall(), *measured.help(), *measured.memory()]
-    assert [row.met for row in against_peers] == [None] * 3
-    assert [row.met is None for row in [*measured.cpu(), *measured.scale()]] == [False] * 3
+    assert [row.comparison for row in measured.help()] == [""]
+    for row in (*measured.wall(), *measured.cpu(), *measured.memory()):
+        ratio = row.figures["simplebench"] / row.figures["bare loop"]
+        assert row.comparison == f"{ratio:.3g} × bare loop"
+    assert ["× that at 10 (" in row.comparison for row in measured.scale()] == [True] * 2

@@ -61,8 +61,8 @@ def test_a_value_that_the_prompt_holds_stays_in_the_reply():
 
 @pytest.mark.parametrize("status", [429, 503])
 def test_endless_refusals_stop_the_run(status, monkeypatch):
-    monkeypatch.setattr("simplebench.engine.pacing.SHORTEST_PATIENCE_S", 0.05)
-    monkeypatch.setattr("simplebench.engine.pacing.PATIENCE_PER_TRY_S", 0)
+    monkeypatch.setattr("simplebench.engine.pacing.GIVE_UP_AFTER_S", 0.05)
+    monkeypatch.setattr("simplebench.engine.pacing.GIVE_UP_PER_TRY_S", 0)
     with serve("openai", Fault(status, retry_after=0.1)) as server:
         ran = run(server, 50, retries=1000)
     assert ran.status == "incomplete" and "kept refusing" in ran.info.stop_reason
@@ -71,8 +71,8 @@ def test_endless_refusals_stop_the_run(status, monkeypatch):
 
 
 def test_refusals_during_a_long_reply_do_not_stop_the_run(monkeypatch):
-    monkeypatch.setattr("simplebench.engine.pacing.SHORTEST_PATIENCE_S", 0)
-    monkeypatch.setattr("simplebench.engine.pacing.PATIENCE_PER_TRY_S", 0)
+    monkeypatch.setattr("simplebench.engine.pacing.GIVE_UP_AFTER_S", 0)
+    monkeypatch.setattr("simplebench.engine.pacing.GIVE_UP_PER_TRY_S", 0)
 
     async def script(asked):
         while asked.number == 0 and len(server.requests) < 4:

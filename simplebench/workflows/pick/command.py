@@ -13,6 +13,7 @@ from simplebench.engine.limits import TimeLimit
 from simplebench.engine.session import Session
 from simplebench.errors import SimplebenchError
 from simplebench.kinds.plugins import load_plugins
+from simplebench.providers.prices import is_free
 from simplebench.records.picks import Picks
 from simplebench.resources import COMMAND_START
 from simplebench.stats.race import Slot, Standing, batch_end, batch_items
@@ -64,11 +65,12 @@ async def _race(
     load_plugins(options.plugin)
     watchers = Observers(ledger, observer)
     async with Session(watchers, limits.get("max_cost"), limits.get("minutes")) as session:
-        session.ledger_name = ledger.path.name if options.save_in else None
         if "max_requests" in limits:
             session.requests.most = int(limits["max_requests"])
-        entrants = [Entrant(*entry, session, options) for entry in enumerate(command.targets)]
-        capped = session.budget and not any(entrant.is_free for entrant in entrants)
+        entrants = [
+            Entrant(*entry, session, options, ledger.path) for entry in enumerate(command.targets)
+        ]
+        capped = session.budget and not any(is_free(one.spec) for one in command.targets)
         if not (session.time or session.requests.most or capped):
             session.time = TimeLimit(DEFAULT_MINUTES)
             observer.status(

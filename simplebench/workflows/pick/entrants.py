@@ -16,8 +16,7 @@ from simplebench.engine.session import Session
 from simplebench.engine.source import ItemSource, Trial
 from simplebench.errors import SimplebenchError
 from simplebench.providers.faults import BadSetting, ModelTooLarge, ProviderError
-from simplebench.providers.prices import rates_for
-from simplebench.records.results import Result, Usage
+from simplebench.records.results import Result
 from simplebench.records.runs import ServerInfo
 from simplebench.wording import gigabytes
 from simplebench.workflows.pick.jobs import Job
@@ -57,7 +56,9 @@ class Turn(ItemSource):
 
 
 class Entrant:
-    def __init__(self, number: int, target: Target, session: Session, options: RunOptions) -> None:
+    def __init__(
+        self, number: int, target: Target, session: Session, options: RunOptions, ledger: Path
+    ) -> None:
         self.number, self.target = number, target
         # Why it can take no part. Such a candidate is tried again on a resume.
         self.set_aside: str | None = None
@@ -65,14 +66,9 @@ class Entrant:
         self.load_seconds = 0.0
         self.recorder: Recorder | None = None
         self._session, self._options = session, options
+        self._ledger = ledger if options.save_in else None
         self._model: Model | None = None
         self._active: ActiveRun | None = None
-
-    @property
-    def is_free(self) -> bool:
-        if (rates := rates_for(self.target.spec)) is None:
-            return self.target.spec.self_hosted
-        return not rates.cost(Usage(input_tokens=1, output_tokens=1))
 
     @property
     def had_a_fault(self) -> bool:
@@ -100,7 +96,7 @@ class Entrant:
 
     async def check(self) -> None:
         try:
-            self._model = self._session.model(self.target, free=self.is_free)
+            self._model = self._session.model(self.target, may_be_free=True)
             await self._model.check()
             if self.recorder:
                 self._model.check_same_weights(self.recorder.run.server)
@@ -155,7 +151,8 @@ class Entrant:
                 run = describe_run(model.target, nothing_yet, options)
             run.suites = [job.name for job in jobs]
             run.in_race, run.gates = True, {}
-            self.recorder = session.enter_context(session.recording_new(run, options.save_in))
+            recording = session.recording_new(run, options.save_in, ledger=self._ledger)
+            self.recorder = session.enter_context(recording)
         if options.max_memory and model.server.memory_bytes is None:
             self.recorder.warn(
                 f"The server does not say how much memory {self.target.name} takes, so "

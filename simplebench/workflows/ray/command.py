@@ -92,6 +92,6 @@ async def _run_shards(
     recorder: Recorder,
 ) -> Collector:
     collector = Collector(plan, recorder, session.observer)
-    recorder.announce()
+    recorder.report_start()
     await scheduler.play(shards, collector)
     return collector

@@ -150,6 +150,7 @@ class Series:
             load=not cold,
             sequence=step,
             obstacle=obstacle,
+            ledger=self._ledger.path,
         )
         self._model.loaded_by_us |= bool(step.verified_cold)
         if planned.live and not obstacle:
@@ -193,7 +194,7 @@ class Series:
     async def _use(self, planned: PlannedStep) -> bool:
         """Switch to the step's model, and return whether that needed another provider."""
         before = self._model
-        if before.adopt(planned.target):
+        if before.try_switch_to(planned.target):
             return False
         old, new = before.target.spec, planned.target.spec
         same_model = (old.model, old.base_url) == (new.model, new.base_url)
