@@ -20,6 +20,22 @@ INTERRUPTED = 130
 _COLLECT_AFTER_OBJECTS = 100_000
 # These save files or give a verdict, so their exit status holds even if their output is lost.
 _MORE_THAN_OUTPUT = ("run", "pick", "resume", "duel", "compare", "regrade", "merge", "doctor")
+_WELCOME = """\
+simplebench benchmarks language models. Most people want one of these:
+
+Which of my Ollama models should I use?
+  simplebench pick --all --minutes 20
+
+How good is a model on my own data? (a table with the columns question and answer)
+  simplebench run --model ollama/qwen3:8b --suite questions.csv
+
+Did it get worse overnight? (exits 1 if it did)
+  simplebench run --model ollama/qwen3:8b --suite standard --out baseline   # once
+  simplebench run --model ollama/qwen3:8b --baseline baseline               # each night
+
+For another server, give a model such as vllm/NAME or openai/NAME, and --base-url URL.
+For all commands, type simplebench --help
+"""
 
 
 def _with_sequence_value(arguments: list[str]) -> list[str]:
@@ -54,6 +70,9 @@ def main() -> None:
 
 def _run_command(arguments: list[str]) -> int | str | None:
     """Return the exit status. No fault gives 1, which means that a gate failed."""
+    if not arguments:
+        print(_WELCOME, end="")
+        return SimplebenchError.exit_status  # a script that lost its arguments must not pass
     try:
         from simplebench.cli.app import app_for
 

@@ -27,7 +27,6 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
         callback=root,
         add_completion=False,
-        no_args_is_help=True,
         pretty_exceptions_enable=False,
         # Plain help starts in half the time, and stays readable in logs.
         rich_markup_mode=None,
@@ -76,5 +75,5 @@ def root(
 ) -> None:
     """Benchmark language models: which one to use, how fast it is, and whether it got worse.
 
-    Start with: simplebench run --model ollama/qwen3:8b
+    For the three commonest jobs, type simplebench alone.
     """

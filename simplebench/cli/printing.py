@@ -4,16 +4,21 @@ import gc
 import io
 import json
 import shlex
+import shutil
 import sys
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from simplebench.analysis.compare.gate import Check
 from simplebench.analysis.events import Observer, SavedRun
+from simplebench.analysis.summary.recommendation import is_first_look
 from simplebench.api.blocking import wait_for
 from simplebench.api.commands import Finished
 from simplebench.api.reporting import REPORT_NAME, write_text
 from simplebench.cli.streams import stray_prints_to_stderr
+from simplebench.errors import SimplebenchError, from_os_error
 from simplebench.records.artifact import ARTIFACT_NAME
 from simplebench.records.runs import RunInfo
 from simplebench.report.formats import one_line, percent
@@ -102,6 +107,10 @@ class SummaryPrinter(Observer):
 def _print_summary(saved: SavedRun) -> None:
     from simplebench.report.terminal.summary import run_summary
 
+    if is_first_look(saved.info) and (saved.folder or saved.artifact):
+        from simplebench.report.terminal.first_look import example_answers
+
+        show("", *example_answers(saved.whole().results))
     show(run_summary(saved.info, saved.summary))
     print_files(saved)
 
@@ -162,7 +171,7 @@ def run_and_print(
     """
     so_far = RunsSoFar()
     try:
-        with stray_prints_to_stderr(format):
+        with junit_on_error(format, junit), stray_prints_to_stderr(format):
             finished = wait_for(command(*listeners_for(format, runs), so_far))
     except KeyboardInterrupt:
         if so_far.picks:
@@ -182,6 +191,28 @@ def run_and_print(
     if junit:
         write_text(junit, runs_junit(finished.runs))
     return status
+
+
+@contextmanager
+def junit_on_error(format: str, junit: Path | None) -> Iterator[None]:
+    """Report a command that breaks off, so that CI finds neither no file nor an earlier one."""
+    try:
+        yield
+    except (SimplebenchError, OSError, KeyboardInterrupt) as caught:
+        if format == "junit" or junit:
+            from simplebench.report.export.junit import check_junit
+
+            cause = from_os_error(caught) if isinstance(caught, OSError) else caught
+            message = str(cause) or "The run was interrupted."
+            text = check_junit(
+                "simplebench", Check(name="run", status="incomplete", message=message)
+            )
+            if format == "junit":
+                deliver(text, None)
+            if junit:
+                with suppress(SimplebenchError):
+                    write_text(junit, text)
+        raise
 
 
 class RunsSoFar(Observer):
@@ -232,7 +263,18 @@ def print_finished(finished: Finished, format: str) -> int:
         say("Report:", finished.report)
     for saved in finished.runs:
         _print_verdict(saved)
+    if not status and all(is_first_look(saved.info) for saved in finished.runs):
+        _print_next_command()
     return status
+
+
+def _print_next_command() -> None:
+    # After `make run`, the command is not on the PATH.
+    typed = Path(sys.argv[0])
+    is_off_path = typed.stem == "simplebench" and not shutil.which("simplebench")
+    program = shlex.quote(str(typed)) if is_off_path else "simplebench"
+    print(f"\nFor other servers, your own data or a nightly gate, type {program}")
+    print(f"Next, find the best of your Ollama models:\n  {program} pick --all --minutes 20")
 
 
 def _print_picks(picks: "Picks", format: str) -> None:

@@ -34,10 +34,11 @@ def run(
         return
     from simplebench.api.blocking import wait_for
     from simplebench.api.commands import run_command
-    from simplebench.cli.printing import run_and_print
+    from simplebench.cli.printing import junit_on_error, run_and_print
     from simplebench.workflows.command import resolve_command
 
-    command = wait_for(resolve_command(options))
+    with junit_on_error(format, junit):
+        command = wait_for(resolve_command(options))
     if dry_run:
         from simplebench.cli.dry_run import print_estimates
 

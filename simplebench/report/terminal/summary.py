@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from simplebench.analysis.summary.recommendation import assess
+from simplebench.analysis.summary.recommendation import assess_for
 from simplebench.records.results import Outcome
 from simplebench.records.runs import RunInfo
 from simplebench.records.summary import Score, Summary
@@ -41,7 +41,7 @@ def run_summary(run: RunInfo, summary: Summary) -> RenderableType:
         parts.append(_speed(summary))
     parts += map(Text, _totals(run, summary))
     if summary.score is not None and run.has_suite_score:
-        assessment = assess(summary)
+        assessment = assess_for(run, summary)
         line = Text(str(assessment))
         if word := assessment.word:
             line.highlight_words([word], f"bold {_RECOMMENDATION_STYLES.get(word, 'red')}")

@@ -1,0 +1,1 @@
+"""The steps of the GitHub action, which `action.yml` runs. They are no public interface."""
