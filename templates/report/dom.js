@@ -1,12 +1,12 @@
 "use strict";
 // Text from models and users enters the page only through `el`, as text nodes.
 
-// Control characters and overrides of writing direction are spelled out, as in other formats.
+// Control characters and text-direction overrides are shown as escapes, as in the other formats.
 const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 
 function printable(text) {
-  const spell = (found) => "\\u" + found.charCodeAt(0).toString(16).padStart(4, "0");
-  return String(text).replaceAll("\r\n", "\n").replace(UNPRINTABLE, spell);
+  const escape = (found) => "\\u" + found.charCodeAt(0).toString(16).padStart(4, "0");
+  return String(text).replaceAll("\r\n", "\n").replace(UNPRINTABLE, escape);
 }
 
 /** `el("p.note", child, ...)`. Children are nodes, texts or lists; null and false are skipped. */
@@ -30,8 +30,12 @@ function byId(id) {
   return document.getElementById(id);
 }
 
+function option(value, text) {
+  return set(el("option", text), { value });
+}
+
 function dropdown(choices) {
-  return el("select", choices.map(([value, text]) => set(el("option", text), { value })));
+  return set(el("select", choices.map(([value, text]) => option(value, text))), { autocomplete: "off" });
 }
 
 function badge(run) {
@@ -40,4 +44,4 @@ function badge(run) {
   return node;
 }
 
-const SIGNS = { pass: "✓", fail: "✕", truncated: "…", error: "!", unsupported: "–", ungraded: "○" };
+const OUTCOME_SIGNS = { pass: "✓", fail: "✕", truncated: "…", error: "!", unsupported: "–", ungraded: "○" };

@@ -6,25 +6,35 @@ for (const section of document.querySelectorAll("[data-nav]")) {
 }
 
 byId("theme").addEventListener("click", () => {
-  const root = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  root.style.colorScheme = (root.style.colorScheme || system) === "dark" ? "light" : "dark";
+  switchTheme();
+  address.save();
 });
 
-for (const select of document.querySelectorAll(".switch select")) {
+// A menu that chooses among several tables, such as one heat map for each run.
+document.querySelectorAll(".switch select").forEach((select, number) => {
+  const name = `table${number + 1}`;
   const views = select.closest(".switch").querySelectorAll(".view");
+  const show = () => views.forEach((view, position) => (view.hidden = position !== select.selectedIndex));
+  select.autocomplete = "off";
   select.addEventListener("change", () => {
-    views.forEach((view, position) => (view.hidden = position !== select.selectedIndex));
+    show();
+    address.replace([name], select.selectedIndex ? [[name, select.selectedIndex + 1]] : []);
+    address.section = select.closest("section").id;
+    address.save();
   });
-}
+  address.listeners.push(() => {
+    select.selectedIndex = select.options[address.params.get(name) - 1]?.index ?? 0;
+    show();
+  });
+});
 
-// A heat map is one stop of the tab key; the arrow keys move within it.
-const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+// A heat map is a single tab stop, and the arrow keys move within it.
+const ARROW_STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
 for (const table of document.querySelectorAll(".matrix")) {
   table.querySelectorAll("button").forEach((cell, position) => (cell.tabIndex = position ? -1 : 0));
   table.addEventListener("keydown", (event) => {
-    const step = STEPS[event.key];
+    const step = ARROW_STEPS[event.key];
     const from = event.target.closest("td");
     if (!step || !from) return;
     event.preventDefault();
@@ -42,7 +52,7 @@ for (const table of document.querySelectorAll(".matrix")) {
 
 const CHARTS = JSON.parse(byId("chart-data").textContent);
 
-/** Titles become captions, which wrap on a narrow screen. They are escaped for plotly. */
+/** Titles become captions, which wrap on a narrow screen. This undoes their escaping for plotly. */
 function captionOf(title) {
   const named = { amp: "&", lt: "<", gt: ">" };
   const character = (_, name, code) => named[name] ?? String.fromCharCode(code);
@@ -53,15 +63,15 @@ function drawChart(node) {
   if (node.dataset.drawn) return;
   node.dataset.drawn = "yes";
   const { data, layout } = CHARTS[node.dataset.chart];
-  const own = {
+  const fitted = {
     ...layout,
     title: undefined,
     height: parseInt(node.style.minHeight),
     margin: { ...layout.margin, t: 10 },
     dragmode: false, // a drag on a phone scrolls the page
   };
-  if ("keyed" in node.dataset) own.showlegend = false;
-  Plotly.newPlot(node, data, own, { displayModeBar: false, responsive: true });
+  if ("keyed" in node.dataset) fitted.showlegend = false;
+  Plotly.newPlot(node, data, fitted, { displayModeBar: false, responsive: true });
 }
 
 const plots = document.querySelectorAll(".plot");
@@ -71,8 +81,8 @@ for (const node of plots) {
 
 // plotly.js comes last in the page, and a chart is drawn when it nears the screen.
 addEventListener("DOMContentLoaded", () => {
-  const draw = (seen) => seen.forEach((one) => one.isIntersecting && drawChart(one.target));
-  const watcher = new IntersectionObserver(draw, { rootMargin: "400px" });
-  plots.forEach((node) => watcher.observe(node));
+  const draw = (entries) => entries.forEach((entry) => entry.isIntersecting && drawChart(entry.target));
+  const observer = new IntersectionObserver(draw, { rootMargin: "400px" });
+  plots.forEach((node) => observer.observe(node));
 });
 addEventListener("beforeprint", () => plots.forEach(drawChart));

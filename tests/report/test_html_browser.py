@@ -1,5 +1,7 @@
 """The report in real Chromium. Every test also fails on a console error or a request."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -32,9 +34,13 @@ def browser():
 def show(browser, tmp_path):
     page, faults = browser.new_page(), []
     path = tmp_path / "report.html"
+
+    def is_other_page(url):
+        return url.partition("#")[0] != path.as_uri()
+
     page.on("console", lambda said: said.type == "error" and faults.append(said.text))
     page.on("pageerror", faults.append)
-    page.on("request", lambda asked: asked.url != path.as_uri() and faults.append(asked.url))
+    page.on("request", lambda asked: is_other_page(asked.url) and faults.append(asked.url))
 
     def open_page(html):
         path.write_bytes(html.encode())
@@ -54,6 +60,21 @@ def choose(page, name, label):
     page.locator(f'#filters [name="{name}"]').select_option(label=label)
 
 
+def control(page, name):
+    return page.locator(f'#filters [name="{name}"]')
+
+
+def open_item(page, position=0):
+    row = page.locator(".item").nth(position)
+    row.locator("> summary").click()
+    expect(page).to_have_url(re.compile("item="))
+    return row
+
+
+def runs_in_panes(page):
+    return page.locator(".pane .badge").all_text_contents()
+
+
 def draw_charts(page):
     for plot in page.locator(".plot").all():
         plot.scroll_into_view_if_needed()
@@ -70,6 +91,190 @@ def two_runs():
         return make_artifact([*results, make_result("p", 0, kind="tools")], label=label)
 
     return run("good", "pppfpp"), run("poor", "pftpef")
+
+
+@pytest.fixture(scope="module")
+def rivals():
+    """Three runs of 40 items. They have no timings, so the page loads without plotly.js."""
+    untimed = dict.fromkeys(["ttft_ms", "time_to_answer_ms", "latency_ms", "tokens_per_second"])
+
+    def result(label, outcome, number):
+        reply = "The red  fox\njumps." if outcome == "p" else "A fox is red. Sorry!"
+        filler = "More.\n" * 80
+        thought = f"{filler}Think of a zebra." if (label, number) == ("poor", 0) else None
+        messages = [
+            Message(role="user", content=f"What is {number} plus 0?"),
+            Message(role="assistant", content=reply, reasoning=thought),
+        ]
+        fields = {"messages": messages, "details": {"source": "marker"}, "metrics": untimed}
+        return make_result(outcome, number, **fields)
+
+    outcomes = {"good": "p" * 39 + "f", "fair": "pf" * 20, "poor": "pfff" * 10}
+    return render_runs(
+        [
+            make_artifact([result(label, one, n) for n, one in enumerate(own)], label=label)
+            for label, own in outcomes.items()
+        ]
+    )
+
+
+def test_a_reload_and_a_shared_link_keep_the_filters_and_the_open_item(show, rivals):
+    page = show(rivals)
+    page.get_by_label("Heat map").select_option(index=2)
+    choose(page, "outcome", "fail")
+    page.get_by_label("Search").fill('"is red" &')
+    page.get_by_label("Search").fill('"is red"')
+    page.get_by_text("Show more").click()
+    open_item(page, 27).get_by_label("Run").last.select_option(label="poor")
+    page.get_by_role("link", name="Items").click()
+    link = page.url
+    assert link.endswith(
+        "#items?table1=3&search=%22is+red%22&outcome=fail&item=baseline/answer-37&runs=B,C"
+    )
+    visitor = page.context.browser.new_page()
+    visitor.goto(link)
+    expect(visitor.locator(".item[open] > summary")).to_be_in_viewport()
+    page.reload()
+    for tab in (page, visitor):
+        expect(tab.locator("#item-count")).to_have_text("30 of 40 items")
+        expect(control(tab, "outcome")).to_have_value("fail")
+        expect(control(tab, "search")).to_have_value('"is red"')
+        expect(tab.locator(".item[open] .line > b")).to_have_text("answer-37")
+        expect(tab.locator(".view").nth(2)).to_be_visible()
+        assert runs_in_panes(tab) == ["B", "C"]
+    visitor.close()
+    page.locator(".item[open] > summary").click()
+    expect(page).to_have_url(link.partition("&item")[0])
+
+
+def test_back_and_forward_keep_the_controls_and_the_list_in_agreement(show, rivals):
+    page = show(rivals)
+    cell = page.get_by_role("button", name="answer-b, run C (poor): 23.1% on 13 items, 95%")
+    cell.click()
+    expect(cell).not_to_be_in_viewport()
+    choose(page, "outcome", "pass")
+    page.get_by_label("Search").press_sequentially("answer-16")
+
+    def check(family, outcome, search, count):
+        expect(page.locator("#item-count")).to_have_text(count)
+        values = [control(page, name).input_value() for name in ("family", "outcome", "search")]
+        assert values == [family, outcome, search]
+
+    views = [
+        ("", "", "", "40 items"),
+        ("answer-b", "", "", "13 of 40 items"),
+        ("answer-b", "pass", "", "3 of 40 items"),
+        ("answer-b", "pass", "answer-16", "1 of 40 items"),
+    ]
+    for view in views[-2::-1]:
+        page.go_back()
+        check(*view)
+    expect(cell).to_be_in_viewport()
+    for view in views[1:]:
+        page.go_forward()
+        check(*view)
+    page.goto("about:blank")
+    page.go_back()
+    check(*views[-1])
+
+
+def test_a_link_to_what_the_report_lacks_says_so(show, rivals):
+    page = show(rivals)
+    page.goto(page.url + "#items?family=<b>gone&outcome=fail&item=baseline/answer-0&runs=Q:x,%")
+    expect(page.get_by_role("alert")).to_have_text(
+        "The filter “Family: <b>gone” is ignored, because this report has no such choice. "
+        "The item “baseline/answer-0” is not in this list."
+    )
+    expect(page.locator("#item-count")).to_have_text("30 of 40 items")
+
+
+def test_search_and_outcome_match_the_same_run_which_then_opens(show, rivals):
+    page = show(rivals)
+    page.get_by_label("Search").fill("sorry")
+    expect(page.locator("#item-count")).to_have_text("30 of 40 items")
+    choose(page, "outcome", "pass")
+    assert listed(page) == []
+    page.get_by_label("Search").fill("ZEBRA")
+    expect(page.locator(".excerpt")).to_have_text(re.compile("^C: Reasoning.*a zebra", re.S))
+    assert page.locator(".marks .pill:not(.unmatched)").all_text_contents() == ["C ✓"]
+    mark = open_item(page).locator(".pane mark")
+    assert runs_in_panes(page) == ["C", "A"]
+    expect(mark).to_have_text("zebra")
+    # The folded reasoning has opened, and has scrolled to its last line.
+    box = page.locator(".fold pre").bounding_box()
+    assert box["y"] < mark.bounding_box()["y"] < box["y"] + box["height"]
+
+
+def test_search_takes_phrases_and_skips_the_graders_fields(show, rivals):
+    page = show(rivals)
+    choose(page, "run", "A good")
+    for query, count in [
+        ("red fox", 40),
+        ('"red fox jumps"', 39),
+        ("“fox is” sorry", 1),
+        ('"fox is', 1),
+        ('"0? the red"', 0),
+        ('"another answer"', 1),
+        ("answer-3", 11),
+        ("id:answer-3", 1),
+        ("marker", 0),
+        (".* ( [ \\", 0),
+        ('""', 40),
+    ]:
+        page.get_by_label("Search").fill(query)
+        assert page.locator("#item-count").inner_text().split()[0] == str(count), query
+
+
+def test_a_link_keeps_the_trial_and_a_cleared_default_filter(show):
+    base, new = make_run(["pp", "pp"]), make_run(["pp", "pf"], day=1)
+    page = show(render_comparison(base, new, compare(base, new)))
+    page.get_by_text("Clear filters").click()
+    open_item(page).get_by_label("Trial").first.select_option(index=1)
+    page.reload()
+    assert listed(page) == ["answer-0", "answer-1"]
+    assert page.locator('[aria-label="Trial"] :checked').all_text_contents() == [
+        "Trial 2: pass",
+        "Trial 1: pass",
+    ]
+
+
+def test_on_a_phone_names_and_verdicts_stay_in_sight(show, rivals):
+    page = show(rivals)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.get_by_label("Heat map").select_option(index=1)
+    name = page.locator(".view:visible").get_by_role("rowheader", name="answer-a")
+    name.scroll_into_view_if_needed()
+    covering = name.evaluate(
+        """(name) => {
+          const scroller = name.closest(".scroll");
+          scroller.scrollLeft = 150;
+          const box = name.getBoundingClientRect(), found = new Set();
+          for (let x = box.left + 2; x < box.right - 2; x += 3)
+            for (let y = box.top + 2; y < box.bottom - 2; y += 3)
+              found.add(document.elementFromPoint(x, y).tagName);
+          return [scroller.scrollLeft, ...found];
+        }"""
+    )
+    assert covering == [150, "TH"]
+    page.get_by_text("Every gap, tested").click()
+    verdict = page.locator("details[open] tbody tr > :last-child").first
+    box = verdict.bounding_box()
+    assert box["x"] + box["width"] <= 390
+
+
+@pytest.mark.parametrize("storage", ["allowed", "refused"])
+def test_the_theme_survives_a_reload(show, rivals, storage):
+    page = show(rivals)
+    if storage == "refused":
+        page.add_init_script(
+            "Object.defineProperty(window, 'localStorage', {get() { throw new DOMException() }})"
+        )
+        page.reload()
+    for colour in ("rgb(16, 18, 22)", "rgb(247, 248, 250)"):
+        page.locator("#theme").click()
+        page.get_by_role("link", name="Items").click()
+        page.reload()
+        expect(page.locator("body")).to_have_css("background-color", colour)
 
 
 def test_filters_and_search(show):
@@ -175,6 +380,12 @@ def test_markup_stays_text_and_a_phone_needs_no_sideways_scroll(show, kind):
     assert "</script>" in page.locator(".plot").first.text_content()
     if kind != "history":
         page.locator(".item > summary").first.click()
+        expect(page.locator(".user pre").first).to_have_text(f"{MARKUP}\\u001b\\u202e")
+        page.get_by_label("Search").fill("<img %{y}$a$ \\u001b")
+        open_item(page)
+        page.reload()
+        marks = page.locator(".user pre").first.locator("mark")
+        expect(marks).to_have_text(["<img", "%{y}$a$", "\\u001b"])
         expect(page.locator(".user pre").first).to_have_text(f"{MARKUP}\\u001b\\u202e")
     assert page.evaluate("window.ran") is None
     assert page.locator("img, a[href='#x'], .plot a").count() == 0

@@ -16,14 +16,16 @@ from simplebench.report.lineup import Entry
 
 _FIELDS = ("kind", "family", "level", "suite")
 # A column with more values, such as a note or a source's id, is left to the search.
-_MOST_VALUES = 60
+_MAX_VALUES = 60
 
 
 @dataclass(frozen=True)
 class Facet:
-    name: str  # as `breakdown` takes it
+    """A field of results, or a column of a pack, that gets a filter and a table of scores."""
+
+    name: str  # the name that `breakdown` takes
     title: str
-    positions: dict[Value, int]  # its values, in order
+    positions: dict[Value, int]  # each value, and its place in the sorted order
 
     @property
     def is_metadata(self) -> bool:
@@ -43,7 +45,7 @@ def facets_of(entries: Sequence[Entry]) -> dict[str, Facet]:
         values: Sequence[Value] = sorted(found, key=sort_key)
         if name == "kind":
             values = [kind for kind in KINDS if kind in found]
-        if name in _FIELDS or len(values) <= _MOST_VALUES:
+        if name in _FIELDS or len(values) <= _MAX_VALUES:
             facets[name] = Facet(name, title, {value: n for n, value in enumerate(values)})
     return facets
 

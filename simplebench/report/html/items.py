@@ -10,22 +10,26 @@ from dataclasses import dataclass
 from typing import Any
 
 from markupsafe import Markup
-from pydantic_core import to_json
 
 from simplebench.analysis.compare.pairing import by_item
 from simplebench.records.items import Item, ToolsItem
 from simplebench.records.messages import images_in
 from simplebench.records.results import Attempt, Result
 from simplebench.report.formats import count, duration, money, rate
+from simplebench.report.html.expected import (
+    as_json_text,
+    as_text,
+    describe_expected,
+    describe_extracted,
+)
 from simplebench.report.html.facets import Facet, value_text
 from simplebench.report.html.images import PageImages
 from simplebench.report.html.templating import as_json
 from simplebench.report.lineup import Entry
 
-_ONE_LINE = 100
 _REQUEST_COLUMNS = (
-    *("Turn", "Ended", "First token", "Latency", "Tokens/s"),
-    *("In", "Out", "Cost", "Note"),
+    *("Turn", "Finish reason", "First token", "Latency", "Tokens/s"),
+    *("Tokens in", "Tokens out", "Cost", "Note"),
 )
 
 
@@ -43,8 +47,9 @@ def item_data(
     flipped: bool,
     edited: Mapping[str, str],
 ) -> ItemData:
-    """Build the item list. It opens on the `listed` runs, and on their flips if `flipped`.
+    """Build the item list from the results of `entries`, which need not be all the page's runs.
 
+    The list opens on the `listed` runs, and if `flipped`, on the items whose verdicts differ.
     An item whose hash is in `edited` shares the row of the item that it was before the edit.
     """
     rows: dict[tuple[str, int], dict[str, Any]] = {}
@@ -54,18 +59,18 @@ def item_data(
     for result in (result for entry in entries for result in entry.artifact.results):
         for image in images_in(result.messages) if result.outcome == "fail" else ():
             images.view(image)
-    for entry in entries:
+    for position, entry in enumerate(entries):
         for item_hash, item in by_item(entry.artifact.results).items():
             # Items that differ only in id or metadata share a hash, and each keeps its row.
-            twins = defaultdict(list)
+            by_id = defaultdict(list)
             for result in item.results:
-                twins[result.suite, result.id].append(result)
-            for twin, trials in enumerate(twins.values()):
-                key = edited.get(item_hash, item_hash), twin
+                by_id[result.suite, result.id].append(result)
+            for duplicate, trials in enumerate(by_id.values()):
+                key = edited.get(item_hash, item_hash), duplicate
                 if key not in rows:
                     positions = [facet.position_of(trials[0]) for facet in facets.values()]
                     rows[key] = {"facets": positions, "runs": {}}
-                rows[key]["runs"][entry.number] = {
+                rows[key]["runs"][position] = {
                     "score": item.passes / item.trials if item.trials else None,
                     "outcomes": [result.outcome for result in trials],
                     "line": len(records),
@@ -73,9 +78,12 @@ def item_data(
                 content = entry.artifact.items.get(item_hash)
                 records += [as_json(_record(result, content, images)) for result in trials]
     index = {
-        "runs": [{"name": e.name, "letter": e.letter, "colour": e.colour} for e in entries],
-        "listed": [entry.number for entry in listed],
-        "flipped": flipped,
+        "runs": [
+            {"number": e.number, "name": e.name, "letter": e.letter, "colour": e.colour}
+            for e in entries
+        ],
+        "defaultRuns": [entries.index(entry) for entry in listed],
+        "startOnFlips": flipped,
         "facets": [
             {"name": f.name, "title": f.title, "values": list(map(value_text, f.positions))}
             for f in facets.values()
@@ -95,15 +103,15 @@ def _record(result: Result, item: Item | None, images: PageImages) -> dict[str, 
         "level": result.level,
         "trial": result.trial,
         "reason": result.reason,
-        "expected": _text(result.expected),
-        "extracted": _text(result.extracted),
-        "diff": _text(details.pop("diff", None)),
-        "details": {name: _text(value) for name, value in details.items()},
-        "metadata": {name: _text(value) for name, value in result.metadata.items()},
+        "expected": describe_expected(result, item),
+        "extracted": describe_extracted(result),
+        "diff": as_text(details.pop("diff", None)),
+        "details": {name: as_text(value) for name, value in details.items()},
+        "metadata": {name: as_text(value) for name, value in result.metadata.items()},
         "machine": result.machine,
         "rubric": getattr(item, "rubric", None),
         "judgements": [[one.judge, one.error or one.reply] for one in result.judgements] or None,
-        "tools": _text(item.tools) if isinstance(item, ToolsItem) else None,
+        "tools": as_text(item.tools) if isinstance(item, ToolsItem) else None,
         "messages": [
             {
                 "role": message.role,
@@ -111,7 +119,11 @@ def _record(result: Result, item: Item | None, images: PageImages) -> dict[str, 
                 **message.model_dump(include={"reasoning", "finish", "raw", "tool_name"}),
                 **({"images": [*map(images.view, message.images)]} if message.images else {}),
                 "calls": [
-                    {"name": call.name, "raw": call.raw, "arguments": _each_text(call.arguments)}
+                    {
+                        "name": call.name,
+                        "raw": call.raw,
+                        "arguments": _format_arguments(call.arguments),
+                    }
                     for call in message.tool_calls
                 ],
             }
@@ -137,21 +149,11 @@ def _request(attempt: Attempt) -> list[str]:
     ]
 
 
-def _each_text(arguments: Mapping[str, Any] | None) -> list[tuple[str, str]] | None:
+def _format_arguments(arguments: Mapping[str, Any] | None) -> list[tuple[str, str]] | None:
     """Format values. Short strings keep their quotes, because `"3"` for `3` is a mistake."""
     if arguments is None:
         return None
     return [
-        (name, value if isinstance(value, str) and "\n" in value else _json(value))
+        (name, value if isinstance(value, str) and "\n" in value else as_json_text(value))
         for name, value in arguments.items()
     ]
-
-
-def _text(value: object) -> str | None:
-    return value if value is None or isinstance(value, str) else _json(value)
-
-
-def _json(value: object) -> str:
-    # Written here, because a browser would round large integers and drop the point of 1.0.
-    text = to_json(value, fallback=str).decode()
-    return text if len(text) <= _ONE_LINE else to_json(value, indent=2, fallback=str).decode()

@@ -12,7 +12,8 @@ from simplebench.report.lineup import Entry
 @dataclass(frozen=True)
 class Cell:
     score: Score
-    filters: dict[str, int]  # what the list of items is set to: `run`, and facets by name
+    # What a click filters the items by: the number of the `run`, and each facet's position.
+    filters: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,13 @@ def by_level(entry: Entry, facets: Mapping[str, Facet]) -> Matrix | None:
         Row(value_text(name), [*(cells.get((name, *key)) for key in levels), totals[name,]], kind)
         for name, kind in _kinds_of_families([entry]).items()
     ]
-    whole = Cell(entry.artifact.summary, {"run": entry.number})
-    rows.append(Row("All", [*levels.values(), whole], "total"))
-    return Matrix("Level", [*(value_text(key[0]) for key in levels), "All"], rows)
+    overall = Cell(entry.artifact.summary, {"run": entry.number})
+    rows.append(Row("All", [*levels.values(), overall], "total"))
+    return Matrix("Family / level", [*(value_text(key[0]) for key in levels), "All"], rows)
 
 
 def by_metadata(entries: Sequence[Entry], facets: Mapping[str, Facet]) -> list[Matrix]:
-    """Leave out columns that group nothing: one value for all items, or one for each."""
+    """Tabulate each of a pack's columns, unless all items share one value or no two do."""
     matrices = [by_run(entries, facet) for facet in facets.values() if facet.is_metadata]
     return [
         matrix
@@ -83,7 +84,7 @@ def _kinds_of_families(entries: Sequence[Entry]) -> dict[Value, str]:
     for entry in entries:
         pairs = {(result.kind, result.family or None) for result in entry.artifact.results}
         for kind in entry.artifact.summary.kinds:
-            for family in sorted((name for own, name in pairs if own == kind), key=str):
+            for family in sorted((name for its_kind, name in pairs if its_kind == kind), key=str):
                 kinds[family] = kind if kinds.get(family, kind) == kind else "other"
     order = list(dict.fromkeys(kinds.values()))
     return dict(sorted(kinds.items(), key=lambda pair: order.index(pair[1])))

@@ -18,7 +18,10 @@ from simplebench.resources import data_folder
 
 FOLDER = data_folder("templates") / "report"
 
-_SCRIPTS = ("dom.js", "page.js", "exchange.js", "items.js")
+_SCRIPTS = (
+    *("dom.js", "address.js", "page.js"),
+    *("exchange.js", "search.js", "filters.js", "item.js", "items.js"),
+)
 _FORMATS = (
     *(formats.percent, formats.interval, formats.points, formats.points_interval),
     *(formats.probability, formats.duration, formats.rate, formats.count, formats.money),
@@ -60,8 +63,10 @@ def as_json(value: object) -> Markup:
 
 
 def page_scripts(has_charts: bool) -> list[str]:
-    ours = "\n".join((FOLDER / name).read_text("utf-8") for name in _SCRIPTS)
-    return [ours, plotly_script()] if has_charts else [ours]
+    """Return the script for the page's head, and then those for the end of its body."""
+    theme, *others = ((FOLDER / name).read_text("utf-8") for name in ("theme.js", *_SCRIPTS))
+    scripts = [theme, "\n".join(others)]
+    return [*scripts, plotly_script()] if has_charts else scripts
 
 
 def plotly_script() -> str:
