@@ -55,11 +55,16 @@ def load_one(path: Path) -> Artifact:
     return load_artifact(first)
 
 
+def run_file(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    # If both exist, a resume is running or was interrupted, so the journal is newer.
+    return path / (JOURNAL_NAME if (path / JOURNAL_NAME).is_file() else ARTIFACT_NAME)
+
+
 def load_artifact(path: Path) -> Artifact:
     """Open a run's folder or file. A run that has not ended opens as an incomplete one."""
-    if path.is_dir():
-        # If both exist, a resume is running or was interrupted, so the journal is newer.
-        path /= JOURNAL_NAME if (path / JOURNAL_NAME).is_file() else ARTIFACT_NAME
+    path = run_file(path)
     try:
         return _from_journal(path) if path.suffix == ".jsonl" else _from_json(path)
     except OSError as error:

@@ -1,19 +1,20 @@
 """`report`, and the files that `run` writes beside its artifacts."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simplebench.analysis.events import Observer, SavedRun
 from simplebench.errors import SimplebenchError
-from simplebench.records.artifact import ARTIFACT_NAME, Artifact
+from simplebench.records.artifact import ARTIFACT_NAME
 from simplebench.records.atomic import replacing
 from simplebench.records.journal import JOURNAL_NAME
 from simplebench.records.runs import RunInfo
 
 if TYPE_CHECKING:
+    from simplebench.analysis.stored import AnyRun
     from simplebench.api.runs import RunSource
     from simplebench.records.picks import Picks
 
@@ -27,10 +28,10 @@ def report(
     runs: "RunSource", out: str | PathLike[str] = REPORT_NAME, *, format: str | None = None
 ) -> Path:
     """Write one page for any number of runs. The format, `html`, `md` or `csv`, follows `out`."""
-    from simplebench.api.runs import artifacts_of
+    from simplebench.api.runs import stored_runs
 
     path = Path(os.path.expanduser(out))
-    write_text(path, render_report(artifacts_of(runs), format or format_of(path)))
+    write_text(path, render_report(stored_runs(runs), format or format_of(path)))
     return path
 
 
@@ -38,13 +39,16 @@ def format_of(path: Path) -> str:
     return _FORMATS.get(path.suffix.lower(), "html")
 
 
-def render_report(runs: Sequence[Artifact], format: str) -> str:
+def render_report(
+    runs: Sequence["AnyRun"], format: str, tell: Callable[[str], None] | None = None
+) -> str:
+    """`tell` receives a note on what a page leaves out, if it leaves out anything."""
     if not runs:
         raise SimplebenchError("There is no run to report. Give at least one.")
     if format == "html":
         from simplebench.report.html.page import render_runs
 
-        return render_runs(runs)
+        return render_runs(runs, tell)
     if format == "md":
         from simplebench.report.export.markdown import runs_markdown
 
@@ -99,7 +103,8 @@ class ReportWriter(Observer):
 
     def _write(self, runs: Sequence[SavedRun], path: Path) -> Path | None:
         try:
-            write_text(path, render_report([run.whole() for run in runs], "html"))
+            whole = [run.whole() for run in runs]
+            write_text(path, render_report(whole, "html", self._observer.warning))
         except SimplebenchError as error:
             self._observer.warning(f"The results are saved, but not their report. {error}")
             return None
@@ -123,7 +128,8 @@ class RaceReportWriter(Observer):
             return
         path = folder.with_name(self._runs[0].info.ledger or folder.name).with_suffix(".html")
         try:
-            write_text(path, render_race(picks, [run.whole() for run in self._runs]))
+            whole = [run.whole() for run in self._runs]
+            write_text(path, render_race(picks, whole, self._observer.warning))
         except SimplebenchError as error:
             self._observer.warning(f"The results are saved, but not their report. {error}")
         else:

@@ -12,6 +12,7 @@ from pydantic import PrivateAttr
 from simplebench.analysis.compare import comparison as paired
 from simplebench.analysis.events import SavedRun
 from simplebench.analysis.loading import find_runs
+from simplebench.analysis.stored import AnyRun, StoredRun
 from simplebench.analysis.tables import frames, own_data
 from simplebench.errors import SimplebenchError
 from simplebench.records.artifact import Artifact
@@ -179,14 +180,37 @@ def artifacts_of(runs: RunSource) -> list[Artifact]:
     return [run._artifact for run in load(runs)]
 
 
-def _each_run(source: RunSource) -> Iterator[Run]:
+def stored_runs(runs: RunSource) -> list[AnyRun]:
+    """Return the runs that `load` finds, but leave the results of those given by path on disk."""
+    seen: dict[object, AnyRun] = {}
+    for source in _each_source(runs):
+        if isinstance(source, Run):
+            seen.setdefault(
+                (source.info.id, source.info.started_at, source.folder), source._artifact
+            )
+            continue
+        for one in sorted(map(StoredRun, find_runs(source)), key=lambda one: one.run.started_at):
+            folder = one.place if one.place.is_dir() else one.place.parent
+            seen.setdefault((one.run.id, one.run.started_at, folder), one)
+    return list(seen.values())
+
+
+def _each_run(runs: RunSource) -> Iterator[Run]:
+    for source in _each_source(runs):
+        if isinstance(source, Run):
+            yield source
+        else:
+            found = (Run(SavedRun.load(place)) for place in find_runs(source))
+            yield from sorted(found, key=lambda run: run.info.started_at)
+
+
+def _each_source(source: RunSource) -> Iterator[Run | Path]:
     if isinstance(source, Run):
         yield source
     elif isinstance(source, str | PathLike):
-        found = (Run(SavedRun.load(place)) for place in find_runs(Path(os.path.expanduser(source))))
-        yield from sorted(found, key=lambda run: run.info.started_at)
+        yield Path(os.path.expanduser(source))
     elif isinstance(source, Iterable):
         for part in source:
-            yield from _each_run(part)
+            yield from _each_source(part)
     else:
         raise SimplebenchError(f"Expected runs or their paths, not {type(source).__name__}.")

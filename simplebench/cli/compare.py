@@ -61,8 +61,9 @@ def _written(comparison: "Comparison", format: str) -> str:
 
     if format == "html":
         from simplebench.report.html.page import render_comparison
+        from simplebench.report.terminal.progress import Quiet
 
-        return render_comparison(*comparison._sides, comparison)
+        return render_comparison(*comparison._sides, comparison, Quiet().warning)
     if format == "json":
         return comparison.model_dump_json(indent=2)
     return comparison_junit(comparison) if format == "junit" else comparison_markdown(comparison)

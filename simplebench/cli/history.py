@@ -12,6 +12,7 @@ from simplebench.errors import SimplebenchError
 
 if TYPE_CHECKING:
     from simplebench.analysis.compare.history import RunKey
+    from simplebench.analysis.stored import StoredRun
     from simplebench.records.artifact import Artifact
 
 
@@ -36,6 +37,7 @@ def history(
     found = trends.history(
         _readable_runs(folder, places),
         lambda *runs: _regraded(*(places[trends.run_key(run)] for run in runs)),
+        _warn_left_out,
     )
     if not found.lines:
         raise SimplebenchError(f"No run in {folder} can be read.")
@@ -66,17 +68,23 @@ def _regraded(*places: Path) -> tuple["Artifact", "Artifact"]:
     return wait_for(graded_alike(base, new, RunOptions(), Quiet(), run_code=False))[:2]
 
 
-def _readable_runs(folder: Path, places: dict["RunKey", Path]) -> Iterator["Artifact"]:
+def _readable_runs(folder: Path, places: dict["RunKey", Path]) -> Iterator["StoredRun"]:
     """Yield the readable runs, and record their paths in `places`. Warn of damaged ones."""
     from simplebench.analysis.compare.history import run_key
-    from simplebench.analysis.loading import find_runs, load_artifact
-    from simplebench.report.terminal.progress import Quiet
+    from simplebench.analysis.loading import find_runs
+    from simplebench.analysis.stored import StoredRun
 
     for place in find_runs(folder):
         try:
-            artifact = load_artifact(place)
+            stored = StoredRun(place)
         except SimplebenchError as error:
-            Quiet().warning(f"Left out: {error}")
+            _warn_left_out(error)
         else:
-            places.setdefault(run_key(artifact.run), place)
-            yield artifact
+            places.setdefault(run_key(stored.run), place)
+            yield stored
+
+
+def _warn_left_out(error: SimplebenchError) -> None:
+    from simplebench.report.terminal.progress import Quiet
+
+    Quiet().warning(f"Left out: {error}")

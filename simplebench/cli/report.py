@@ -29,18 +29,20 @@ def report(
     ] = None,
 ) -> None:
     """Make one page for any number of runs."""
+    from simplebench.analysis.stored import opened
     from simplebench.api.reporting import REPORT_NAME, format_of, render_report
-    from simplebench.api.runs import artifacts_of
+    from simplebench.api.runs import stored_runs
     from simplebench.cli.printing import deliver, show_or_save
+    from simplebench.report.terminal.progress import Quiet
 
     if by:
         from simplebench.report.terminal.own_data import scores_by
 
         if format:
             raise SimplebenchError("--by prints a table as text, so leave --format out.")
-        show_or_save(scores_by(artifacts_of(runs), by), out)
+        show_or_save(scores_by(map(opened, stored_runs(runs)), by), out)
         return
     chosen = format or (format_of(out) if out else "html")
     if out is None and chosen == "html":
         out = Path(REPORT_NAME)
-    deliver(render_report(artifacts_of(runs), chosen), out)
+    deliver(render_report(stored_runs(runs), chosen, Quiet().warning), out)

@@ -76,7 +76,7 @@ def test_a_ranking_says_which_gaps_are_real():
 def test_nights_are_a_history_and_no_rivals():
     nights = [make_run("p" * 30, day=0), make_run("f" * 30, day=2), make_run("p" * 30, day=1)]
     text = text_of(*nights)
-    assert "model scores 0.0% on 30 items. The latest score fell for model." in text
+    assert "model scores 0.0% on 30 items. The latest score fell for model by 100.0 points" in text
     assert "Ranking" not in text
     assert names(line_up(nights).others) == ["model 2026-01-02", "model 2026-01-01"]
 
@@ -113,7 +113,7 @@ def test_a_curve_leads_and_steps_are_no_rivals(monkeypatch):
     monkeypatch.setattr(curve_charts, "curve_sections", lambda runs: [curve])
     steps = [make_run("pf", sequence=SequenceStep(name="w", step=s)) for s in ("cold", "warm")]
     read = Read(render_runs(steps))
-    assert "It is warm at once. Warm-up Note. The figures Step one" in read.text
+    assert "It is warm at once. Warm-up Note. The figures as a table Step one" in read.text
     assert "Ranking" not in read.text
     assert json.loads(read.data["chart-data"])[0]["data"][0]["y"] == [9, 2]
 
@@ -122,7 +122,7 @@ def test_a_step_that_measures_speed_shows_no_score():
     step = SequenceStep(name="w", step="cold", speed_only=True)
     text = text_of(make_run("pppf", sequence=step))
     assert "75.0%" not in text
-    assert "their verdicts say nothing" in text
+    assert "ignore whether their items passed" in text
 
 
 def test_a_merged_run_has_a_speed_for_each_machine():

@@ -92,11 +92,13 @@ def compare(
     required: bool = False,
     regraded: Regraded | None = None,
     reruns: Sequence[Artifact] = (),
+    with_replies: bool = True,
 ) -> Comparison:
     """Compare two runs. With `required`, a gate that could not fail has exit status 3.
 
     `regraded` says that the runs were graded again. Pairs whose graders still differ are then
     left out; otherwise they are refused. `reruns` repeat the base run, and so show its noise.
+    Without `with_replies`, the texts of the replies are not read and no drift is measured.
     """
     if _hashes(base).isdisjoint(_hashes(new)) and not edited_rows(base, new):
         raise _no_shared_items_error(base, new)
@@ -109,7 +111,7 @@ def compare(
     trials = _by_kind(pairs)
     overall, kinds = compare_scores(trials, gate.alpha, gate.margin)
     speed = speed_changes(pairs, gate.alpha)
-    replies = reply_pairs(base, new, reruns)
+    replies = reply_pairs(base, new, reruns) if with_replies else []
     drift = measure_drift(replies, (base.run, new.run), gate.alpha)
     checks = [
         *completeness_checks(base, new, len(pairs), unpaired, gate),

@@ -1,9 +1,9 @@
 """Score, speed and cost over time. Only a few figures are kept for each run, not its replies."""
 
-from collections import defaultdict
+from array import array
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal
 
 from pydantic import AwareDatetime, Field
@@ -17,7 +17,9 @@ from simplebench.analysis.compare.changes import (
     fingerprint,
 )
 from simplebench.analysis.compare.comparison import Comparison, Regraded, compare
-from simplebench.analysis.compare.identity import why_incomplete
+from simplebench.analysis.compare.drops import Drop, Night, find_drops, gaps_between
+from simplebench.analysis.compare.identity import suites_title, why_incomplete
+from simplebench.analysis.stored import AnyRun, opened
 from simplebench.analysis.summary.scores import score_of
 from simplebench.errors import SimplebenchError
 from simplebench.records.artifact import Artifact
@@ -32,8 +34,17 @@ RunKey = tuple[str, datetime]
 # Grades the saved replies of two runs again, and returns both runs.
 Regrade = Callable[[RunInfo, RunInfo], tuple[Artifact, Artifact]]
 
-# The outcomes of this many runs are kept, to find one that shares items with the latest.
-_RUNS_KEPT = 5
+# A run is compared with the one of this many before it that has the most of its items.
+_RUNS_SEARCHED = 4
+_DROPS_NAMED, _CHANGES_NAMED = 2, 3
+_CHANGE_NAMES = {
+    "model": "the model",
+    "digest": "the model digest",
+    "server": "the server address",
+    "items": "the set of items",
+    "parameters": "the number of parameters",
+}
+_SINCE = {"lasting": ", and has not recovered", "recovered": ", and has since recovered"}
 
 
 class Point(Record):
@@ -63,75 +74,136 @@ class Line(Record):
 
     label: str
     scope: str  # the suites, with the level, the step and the shard where there is one
+    title: str  # the scope, short enough for a heading
     trend: Trend
     finding: str | None = None  # the comparison behind the trend, in words
     points: list[Point]  # the oldest first
+    drops: list[Drop] = Field(default_factory=list)  # the oldest first
+
+    @property
+    def main_drop(self) -> Drop | None:
+        """Return the largest drop that still holds, or else the most recent one."""
+        holding = [drop for drop in self.drops if drop.status != "recovered"]
+        return max(holding or self.drops[-1:], key=lambda drop: drop.size, default=None)
 
 
 class History(Record):
     sentence: str
     lines: list[Line]
+    # The sentences of `sentence`, the most important first.
+    findings: list[str] = Field(default_factory=list, exclude=True)
 
 
-@dataclass
-class _Entry:
-    point: Point
-    facts: Facts
-    # Each result's item, kind and outcome. Kept only if some are unsupported.
-    outcomes: list[tuple[str, Kind, Outcome]]
+def history(
+    runs: Iterable[AnyRun],
+    regrade: Regrade | None = None,
+    skip: Callable[[SimplebenchError], None] | None = None,
+) -> History:
+    """Build a history from runs in any order. A run that is given twice counts once.
+
+    With `skip`, a run whose results cannot be read is left out, and `skip` receives the error.
+    """
+    groups: dict[tuple[str, str], dict[RunKey, AnyRun]] = defaultdict(dict)
+    for one in runs:
+        groups[one.run.label, _scope(one.run)].setdefault(run_key(one.run), one)
+    found = (_line(list(groups[key].values()), regrade, skip) for key in sorted(groups))
+    lines = [line for line in found if line]
+    findings = _findings(lines)
+    return History(sentence=" ".join(findings), lines=lines, findings=findings)
+
+
+def run_key(run: RunInfo) -> RunKey:
+    """Identify a run. Its id is not enough: runs that begin in the same second can share one."""
+    return run.id, run.started_at
+
+
+def _line(
+    runs: list[AnyRun], regrade: Regrade | None, skip: Callable[[SimplebenchError], None] | None
+) -> Line | None:
+    runs.sort(key=lambda one: (one.run.started_at, one.run.id))
+    builder = _LineBuilder(any(one.summary.counts.get("unsupported") for one in runs))
+    for source in runs:
+        try:
+            builder.add(source)
+        except SimplebenchError as error:
+            if skip is None:
+                raise
+            skip(error)
+    if not (points := builder.points):
+        return None
+    run, nights, comparison = runs[0].run, builder.nights, None
+    line = Line(
+        label=run.label, scope=_scope(run), title=_scope(run, True), trend="first", points=points
+    )
+    if not points[-1].complete:
+        line.trend = "incomplete"
+    elif points[-1].score is None:
+        line.trend = "steady" if len(points) > 1 else "first"
+    elif base := nights[-1].base:
+        comparison, line.finding = _compare_latest(base.source, nights[-1].source, regrade)
+        line.trend = _trend_of(comparison) if comparison else "other items"
+    line.drops = find_drops(nights, comparison)
+    return line
 
 
 class _LineBuilder:
-    def __init__(self) -> None:
-        self._entries: dict[RunKey, _Entry] = {}
-        self._latest: list[Artifact] = []  # complete runs, the oldest first
-        self._first_scored: dict[str, datetime] = {}  # by item
+    """Takes runs in order of time, and holds the results of no more than two at once."""
 
-    def add(self, artifact: Artifact) -> None:
-        run, point = artifact.run, _point(artifact)
-        if run_key(run) in self._entries:
+    def __init__(self, has_unsupported: bool) -> None:
+        self.points: list[Point] = []
+        self.nights: list[Night] = []
+        self._facts: Facts | None = None  # of the last complete run
+        self._recent: deque[tuple[Night, array[int]]] = deque(maxlen=_RUNS_SEARCHED)
+        self._still_open: Artifact | None = None  # so that the next run need not read it again
+        self._first_scored: dict[str, datetime] | None = {} if has_unsupported else None
+
+    def add(self, source: AnyRun) -> None:
+        artifact = opened(source)
+        point, facts = _point(artifact), _facts(artifact)
+        # In an incomplete run, a missing fact or item does not count as a change.
+        point.changes = [
+            change
+            for change in changes_between(self._facts or facts, facts)
+            if point.complete or (change.new is not None and change.aspect != "items")
+        ]
+        if artifact.run.has_suite_score:
+            if point.complete and point.score is not None:
+                self._add_night(source, artifact, facts)
+            self._count_unsupported(point, artifact)
+        self._facts = facts if point.complete else self._facts
+        self.points.append(point)
+
+    def _add_night(self, source: AnyRun, artifact: Artifact, facts: Facts) -> None:
+        rows = {hash((result.suite, result.id)) for result in artifact.results}
+
+        def suitability(earlier: tuple[Night, "array[int]"]) -> tuple[bool, int]:
+            # A regrade has the same start time as its original, and must not be compared with it.
+            is_earlier = earlier[0].source.run.started_at < artifact.run.started_at
+            return is_earlier, len(rows.intersection(earlier[1]))
+
+        base = max(reversed(self._recent), key=suitability)[0] if self._recent else None
+        night = Night(source, facts, base, gaps_between(base.source, source) if base else {})
+        self.nights.append(night)
+        self._recent.append((night, array("q", rows)))
+        self._still_open = artifact
+
+    def _count_unsupported(self, point: Point, artifact: Artifact) -> None:
+        """Count an item that the model no longer supports as not passed, as `compare` does."""
+        if self._first_scored is None:
             return
-        self._entries[run_key(run)] = entry = _Entry(point, _facts(artifact), [])
-        if not run.has_suite_score:
-            return
-        if artifact.summary.counts.get("unsupported"):
-            entry.outcomes = [(r.item_hash, r.kind, r.outcome) for r in artifact.results]
+        lost = set()
         for result in artifact.results:
             if result.outcome in SCORED:
-                first = self._first_scored.get(result.item_hash, run.started_at)
-                self._first_scored[result.item_hash] = min(first, run.started_at)
-        if point.complete and point.score is not None:
-            self._latest.append(_without_replies(artifact))
-            self._latest.sort(key=lambda kept: (kept.run.started_at, kept.run.id))
-            del self._latest[:-_RUNS_KEPT]
-
-    def line(self, label: str, scope: str, regrade: Regrade | None) -> Line:
-        for entry in self._entries.values():
-            self._count_unsupported(entry)
-        points = _points_with_changes(self._entries.values())
-        line = Line(label=label, scope=scope, trend="first", points=points)
-        if not points[-1].complete:
-            line.trend = "incomplete"
-        elif points[-1].score is None:
-            line.trend = "steady" if len(points) > 1 else "first"
-        elif len(self._latest) > 1:
-            line.trend, line.finding = _trend(self._latest, regrade)
-        return line
-
-    def _count_unsupported(self, entry: _Entry) -> None:
-        """Count an item that the model no longer supports as not passed, as `compare` does."""
-        point = entry.point
-        lost = {
-            item
-            for item, _, outcome in entry.outcomes
-            if outcome == "unsupported"
-            and self._first_scored.get(item, point.started_at) < point.started_at
-        }
+                self._first_scored.setdefault(result.item_hash, point.started_at)
+            first = self._first_scored.get(result.item_hash, point.started_at)
+            if result.outcome == "unsupported" and first < point.started_at:
+                lost.add(result.item_hash)
         if not lost:
             return
         counted: list[tuple[str, Kind, Outcome]] = [
-            (item, kind, "fail" if outcome == "unsupported" and item in lost else outcome)
-            for item, kind, outcome in entry.outcomes
+            (r.item_hash, r.kind, "fail" if is_lost else r.outcome)
+            for r in artifact.results
+            for is_lost in [r.outcome == "unsupported" and r.item_hash in lost]
         ]
         whole = score_of((item, outcome) for item, _, outcome in counted)
         point.items, point.score, point.interval = whole.items, whole.score, whole.interval
@@ -141,28 +213,8 @@ class _LineBuilder:
             point.kinds[kind] = score_of(own).score
 
 
-def history(runs: Iterable[Artifact], regrade: Regrade | None = None) -> History:
-    """Build a history from runs in any order. A run that is given twice counts once."""
-    builders: dict[tuple[str, str], _LineBuilder] = defaultdict(_LineBuilder)
-    for artifact in runs:
-        builders[artifact.run.label, _scope(artifact.run)].add(artifact)
-    lines = [builders[key].line(*key, regrade) for key in sorted(builders)]
-    return History(sentence=_sentence(lines), lines=lines)
-
-
-def run_key(run: RunInfo) -> RunKey:
-    """Identify a run. Its id is not enough: runs that begin in the same second can share one."""
-    return run.id, run.started_at
-
-
-def _without_replies(artifact: Artifact) -> Artifact:
-    dropped: dict[str, object] = {"messages": [], "attempts": [], "details": {}}
-    results = [result.model_copy(update=dropped) for result in artifact.results]
-    return artifact.model_copy(update={"results": results})
-
-
-def _scope(run: RunInfo) -> str:
-    parts = [" + ".join(sorted(run.suites))]
+def _scope(run: RunInfo, short: bool = False) -> str:
+    parts = [suites_title(run.suites) if short else " + ".join(sorted(run.suites))]
     if run.settings.level:
         parts.append(f"level {run.settings.level}")
     if step := run.sequence:
@@ -206,47 +258,26 @@ def _facts(artifact: Artifact) -> Facts:
     return facts
 
 
-def _points_with_changes(entries: Iterable[_Entry]) -> list[Point]:
-    points = []
-    before: Facts | None = None
-    for entry in sorted(entries, key=lambda entry: (entry.point.started_at, entry.point.run_id)):
-        point, facts = entry.point, entry.facts
-        # In an incomplete run, a missing fact or item does not count as a change.
-        point.changes = [
-            change
-            for change in changes_between(before or facts, facts)
-            if point.complete or (change.new is not None and change.aspect != "items")
-        ]
-        before = facts if point.complete else before
-        points.append(point)
-    return points
-
-
-def _trend(runs: Sequence[Artifact], regrade: Regrade | None) -> tuple[Trend, str | None]:
-    *earlier, latest = runs
-    rows = {(result.suite, result.id) for result in latest.results}
-
-    def suitability(run: Artifact) -> tuple[bool, int]:
-        # A regrade has the same start time as its original, and must not be compared with it.
-        shared = len(rows & {(result.suite, result.id) for result in run.results})
-        return run.run.started_at < latest.run.started_at, shared
-
-    before = max(reversed(earlier), key=suitability)
+def _compare_latest(
+    base: AnyRun, latest: AnyRun, regrade: Regrade | None
+) -> tuple[Comparison | None, str | None]:
+    """Return the comparison and its finding in words, or neither if the runs share no item."""
     # With this, `compare` leaves out the pairs whose graders differ instead of refusing them.
     lenient, notes = Regraded(results=0, changed=0), []
     try:
-        comparison = compare(before, latest, regraded=lenient)
+        comparison = compare(opened(base), opened(latest), regraded=lenient, with_replies=False)
         if regrade and comparison.unpaired.not_replayed:
-            comparison = compare(*regrade(before.run, latest.run), regraded=lenient)
+            regraded = regrade(base.run, latest.run)
+            comparison = compare(*regraded, regraded=lenient, with_replies=False)
             notes.append("The graders changed, so saved replies were graded again for this.")
     except SimplebenchError:
-        return "other items", None
+        return None, None
     if not comparison.pairs:
-        return "other items", None
+        return None, None
     if left_out := comparison.unpaired.not_replayed:
         notes.append(f"It leaves out {left_out:,} whose graders differ.")
     failed = (check.message for check in comparison.checks if check.status == "failed")
-    return _trend_of(comparison), " ".join([comparison.sentence, *failed, *notes])
+    return comparison, " ".join([comparison.sentence, *failed, *notes])
 
 
 def _trend_of(comparison: Comparison) -> Trend:
@@ -264,9 +295,21 @@ def _trend_of(comparison: Comparison) -> Trend:
     return "other items" if left_out.missing_from_new or left_out.missing_from_base else "steady"
 
 
-def _sentence(lines: list[Line]) -> str:
+def _findings(lines: list[Line]) -> list[str]:
     if not lines:
-        return "There are no runs."
+        return ["There are no runs."]
+    uses = Counter(line.label for line in lines)
+    dropped = [(line, drop) for line in lines if (drop := line.main_drop)]
+    dropped.sort(key=lambda pair: (pair[1].status == "recovered", -pair[1].size))
+    holding: list[str] = []
+    recovered: list[str] = []
+    for line, drop in dropped[:_DROPS_NAMED]:
+        name = line.label if uses[line.label] == 1 else f"{line.label} ({line.title})"
+        sentence = _drop_sentence(line, drop, name)
+        (recovered if drop.status == "recovered" else holding).append(sentence)
+    if more := [line for line, drop in dropped[_DROPS_NAMED:] if drop.status != "recovered"]:
+        holding.append(f"The score also fell for {_labels(more)}.")
+    named = [line for line, drop in dropped[:_DROPS_NAMED] if drop.status == "latest"]
     templates = {
         "fell": "The latest score fell for {}.",
         "lost tools": "The latest run lost native tool calls for {}.",
@@ -274,15 +317,51 @@ def _sentence(lines: list[Line]) -> str:
         "rose": "The latest score rose for {}.",
         "other items": "The latest run had other items or graders for {}.",
     }
-    sentences = []
+    latest = []
     for trend, template in templates.items():
-        labels = list(dict.fromkeys(line.label for line in lines if line.trend == trend))
-        if labels:
-            sentences.append(
-                template.format(", ".join(labels) if len(labels) <= 3 else f"{len(labels)} models")
-            )
-    if sentences:
-        return " ".join(sentences)
+        own = [line for line in lines if line.trend == trend]
+        if own := [line for line in own if trend != "fell" or line not in (*named, *more)]:
+            latest.append(template.format(_labels(own)))
+    if findings := [*holding, *latest, *recovered]:
+        return findings
     if all(line.trend == "first" for line in lines):
-        return "There is no earlier run to compare with yet."
-    return "The latest scores show no clear change."
+        return ["There is no earlier run to compare with yet."]
+    return ["The latest scores show no clear change."]
+
+
+def _labels(lines: Sequence[Line]) -> str:
+    labels = list(dict.fromkeys(line.label for line in lines))
+    return ", ".join(labels) if len(labels) <= 3 else f"{len(labels)} models"
+
+
+def _drop_sentence(line: Line, drop: Drop, name: str) -> str:
+    score = " ".join(filter(None, ("latest" * (drop.status == "latest"), drop.kind, "score")))
+    when = f"on {_day(line, drop.started_at)}"
+    if drop.status == "gradual":
+        when = f"between {_day(line, drop.base_started_at)} and {_day(line, drop.started_at)}"
+    return (
+        f"The {score} fell for {name} by {drop.size * 100:.1f} points {when}, "
+        f"{_what_changed(drop.changes)}{_SINCE.get(drop.status, '')}."
+    )
+
+
+def _day(line: Line, moment: datetime) -> str:
+    """Name a run by its date, and by its time too if the line has several runs that day."""
+    moment = moment.astimezone(UTC)
+    runs = sum(point.started_at.astimezone(UTC).date() == moment.date() for point in line.points)
+    return f"{moment:%Y-%m-%d}" + f" at {moment:%H:%M} UTC" * (runs > 1)
+
+
+def _what_changed(changes: Sequence[Change]) -> str:
+    if not changes:
+        return "though nothing recorded changed"
+    names = [
+        f"the {change.name} setting"
+        if change.aspect == "settings"
+        else _CHANGE_NAMES.get(change.name, f"the {change.name}")
+        for change in changes
+    ]
+    if len(names) > _CHANGES_NAMED:
+        names[_CHANGES_NAMED - 1 :] = [f"{len(names) - _CHANGES_NAMED + 1} other things"]
+    *others, last = names
+    return f"when {', '.join(others)} and {last} changed" if others else f"when {last} changed"

@@ -13,6 +13,16 @@ from simplebench.records.runs import RunInfo
 from simplebench.records.settings import Sampling
 from simplebench.records.variants import describe_choice, shown_value
 
+_SUITES_NAMED = 3
+
+
+def suites_title(suites: Sequence[str]) -> str:
+    """Name a run's suites briefly enough for a heading."""
+    names = sorted(suites)
+    if len(names) <= _SUITES_NAMED:
+        return " + ".join(names)
+    return f"{names[0]} and {len(names) - 1} more suites"
+
 
 def _setting(name: str, run: RunInfo) -> str | None:
     value = getattr(run.settings, name)
@@ -26,7 +36,9 @@ def _setting(name: str, run: RunInfo) -> str | None:
 _DISTINGUISHING_DETAILS: tuple[Callable[[RunInfo], str | None], ...] = (
     lambda run: run.tag,
     lambda run: run.sequence.step if run.sequence else None,
-    lambda run: "+".join(run.suites),
+    lambda run: (
+        "+".join(run.suites) if len(run.suites) <= _SUITES_NAMED else suites_title(run.suites)
+    ),
     *(
         partial(_setting, name)
         for name in ("prompt", *Sampling.model_fields, "concurrency", "rate")

@@ -8,6 +8,7 @@ from typing import Any
 
 from simplebench.analysis.compare.pairing import pair_runs
 from simplebench.analysis.compare.speed import item_timing
+from simplebench.analysis.stored import AnyRun, opened
 from simplebench.analysis.summary.breakdown import METADATA, metadata_keys
 from simplebench.analysis.summary.scores import TIMINGS
 from simplebench.records.artifact import Artifact
@@ -84,9 +85,9 @@ PAIR_COLUMNS = (
 )
 
 
-def result_columns(runs: Sequence[Artifact]) -> Columns:
+def result_columns(runs: Sequence[AnyRun]) -> Columns:
     """Return the fixed columns, then one for each metadata key."""
-    keys = metadata_keys(result for run in runs for result in run.results)
+    keys = metadata_keys(result for run in runs for result in opened(run).results)
     return _RESULT_COLUMNS | _typed("string", *(METADATA + key for key in keys))
 
 

@@ -20,11 +20,14 @@ MEASURES: dict[Measure, tuple[str, str, Callable[[float | None], str]]] = {
     "cost_usd": ("Cost", "USD for the run", formats.money),
 }
 _NAME, _CHANGES_SHOWN = 44, 4
+_RED = "#d93025"
+_MARKS = {"mode": "markers", "hoverinfo": "skip", "showlegend": False}
+_CROWDED = 60  # points, past which markers are drawn smaller
 _LEAST_SPAN = timedelta(minutes=5)
 
 
 def over_time(lines: Sequence[Line], measure: Measure, shades: Mapping[str, str]) -> Chart:
-    """Plot a measure over time. A ring marks a change, and an incomplete run is hollow."""
+    """Plot a measure over time. A cross marks a drop, a ring a change, a hollow point an outage."""
     title, unit, _ = MEASURES[measure]
     one_scope = len({line.scope for line in lines}) == 1
     traces = []
@@ -32,14 +35,19 @@ def over_time(lines: Sequence[Line], measure: Measure, shades: Mapping[str, str]
         points = [point for point in line.points if getattr(point, measure) is not None]
         if not points:
             continue
-        name = literal(line.label if one_scope else f"{line.label}, {line.scope}", _NAME)
+        name = literal(line.label if one_scope else f"{line.label}, {line.title}", _NAME)
         shade, shape = shades[line.label], symbol(position)
         shared = {"type": "scatter", "name": name, "legendgroup": str(position)}
         trace = shared | _at(points, measure)
         trace |= {
             "mode": "lines+markers",
             "line": {"color": shade, "width": 2},
-            "marker": {"size": 7, "symbol": [shape + "-open" * (not p.complete) for p in points]},
+            "marker": {
+                "size": [7 if len(points) <= _CROWDED or not p.complete else 3 for p in points],
+                "symbol": [shape + "-open" * (not p.complete) for p in points],
+                "line": {"width": [int(not p.complete) for p in points]},
+                "opacity": 1,
+            },
             "hoverinfo": "text",
             "hovertext": [f"{name}<br>{_describe(point, measure)}" for point in points],
         }
@@ -48,8 +56,11 @@ def over_time(lines: Sequence[Line], measure: Measure, shades: Mapping[str, str]
         traces.append(trace)
         if changed := [point for point in points if point.changes]:
             ring = {"symbol": "circle-open", "size": 17, "color": shade, "line": {"width": 1.5}}
-            marks = {"mode": "markers", "marker": ring, "hoverinfo": "skip", "showlegend": False}
-            traces.append(shared | _at(changed, measure) | marks)
+            traces.append(shared | _at(changed, measure) | _MARKS | {"marker": ring})
+        fell = {drop.started_at for drop in line.drops if drop.status != "gradual"}
+        if measure == "score" and (fallen := [p for p in points if p.started_at in fell]):
+            cross = {"symbol": "x", "size": 11, "color": _RED}
+            traces.append(shared | _at(fallen, measure) | _MARKS | {"marker": cross})
     y = score_axis() if measure == "score" else axis(unit, rangemode="tozero")
     x = axis(type="date", showgrid=False)
     times = [point.started_at for line in lines for point in line.points]

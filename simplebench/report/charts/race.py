@@ -5,7 +5,8 @@ from typing import Any
 
 from simplebench.records.picks import Candidate, Pick, Picks
 from simplebench.report.chart_style import Chart, axis, layout, literal, score_axis
-from simplebench.report.charts.runs import lettered_point, measure_axis, whiskers
+from simplebench.report.charts.labels import dot, with_letters
+from simplebench.report.charts.runs import measure_axis, whiskers
 from simplebench.report.lineup import Entry
 from simplebench.report.picks import entrants_of, quality
 
@@ -16,15 +17,20 @@ def trade_offs(picks: Picks, pick: Pick, entries: Mapping[str, Entry]) -> list[C
     what = "Score" if has_score else "Level reached"
     y = score_axis() if has_score else axis(what, range=[-0.5, 10.5], dtick=2)
     measures: dict[tuple[str, str], Callable[[Candidate], float | None]] = {
-        ("time", "Seconds for an answer"): lambda one: one.jobs[pick.job].per_answer.seconds,
+        ("time", "Seconds per answer"): lambda one: one.jobs[pick.job].per_answer.seconds,
         ("memory", "Memory in GB"): lambda one: one.memory_bytes and one.memory_bytes / 1e9,
     }
     charts = []
     for (name, title), measure in measures.items():
-        points = (_point(one, pick.job, measure(one), entries[one.label]) for one in candidates)
-        traces = list(filter(None, points))
+        points = {
+            entry: point
+            for one in candidates
+            if (point := _point(one, pick.job, measure(one), entry := entries[one.label]))
+        }
+        traces = list(points.values())
         x = measure_axis(title, [trace["x"][0] for trace in traces])
-        charts.append({"data": traces, "layout": layout(f"{what} against {name}", x, y)})
+        chart = {"data": traces, "layout": layout(f"{what} against {name}", x, y)}
+        charts.append(with_letters(chart, list(points)))
     return charts
 
 
@@ -36,7 +42,7 @@ def _point(candidate: Candidate, job: str, x: float | None, entry: Entry) -> dic
     )
     if not x or y is None or ends is None:
         return None
-    return lettered_point(entry, x, y) | {
+    return dot(entry, x, y) | {
         "name": literal(f"{entry.letter} {entry.name}", 48),
         "error_y": whiskers(y - ends[0], ends[1] - y, entry.colour),
         "hovertext": f"{literal(entry.name, 48)}<br>{literal(quality(figures))}",

@@ -1,5 +1,6 @@
 """The charts of runs, as plain data. A chart without traces has nothing to show."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from simplebench.records.results import Result
 from simplebench.records.summary import Score, Summary
 from simplebench.report import formats
 from simplebench.report.chart_style import Chart, axis, layout, literal, score_axis
+from simplebench.report.charts.labels import dot, with_letters
 from simplebench.report.lineup import Entry
 from simplebench.stats.intervals import quantile
 
@@ -29,7 +31,7 @@ _WIDE_RANGE = 30  # from the least value to the greatest; past it, an axis is lo
 def ranking(places: Places) -> Chart:
     scored = [(entry, standing) for entry, standing in places if standing.score is not None]
     traces = [
-        _marker(entry, standing, standing.score, row, "error_x") | {"showlegend": False}
+        _lettered_point(entry, standing.score, row) | _score_of(entry, standing, "error_x")
         for row, (entry, standing) in enumerate(scored)
     ]
     rows = _rows([literal(entry.name, _LEGEND) for entry, _ in scored])
@@ -61,27 +63,28 @@ def _against(
     measure: Callable[[Summary], float | None],
     show: Callable[[float], str],
 ) -> Chart:
-    traces = []
+    traces, entries = [], []
     for entry, standing in places:
         value = measure(entry.artifact.summary)
         if value is not None and standing.score is not None:
-            traces.append(_marker(entry, standing, value, standing.score, "error_y"))
+            entries.append(entry)
+            traces.append(dot(entry, value, standing.score) | _score_of(entry, standing, "error_y"))
             traces[-1]["hovertext"] += f"<br>{x_title}: {literal(show(value))}"
     x = measure_axis(x_title, [trace["x"][0] for trace in traces])
-    return {"data": traces, "layout": layout(title, x, score_axis())}
+    return with_letters({"data": traces, "layout": layout(title, x, score_axis())}, entries)
 
 
-def _marker(entry: Entry, standing: Standing, x: object, y: object, bars: str) -> dict[str, Any]:
+def _score_of(entry: Entry, standing: Standing, bars: str) -> dict[str, Any]:
     score = standing.score or 0
     low, high = standing.interval or (score, score)
-    return lettered_point(entry, x, y) | {
+    return {
         "name": f"{entry.letter} {literal(entry.name, _LEGEND)}",
         bars: whiskers(score - low, high - score, entry.colour),
         "hovertext": f"{literal(entry.name, _LEGEND)}<br>{_describe(standing)}",
     }
 
 
-def lettered_point(entry: Entry, x: object, y: object) -> dict[str, Any]:
+def _lettered_point(entry: Entry, x: object, y: object) -> dict[str, Any]:
     return {
         "type": "scatter",
         "mode": "markers+text",
@@ -91,6 +94,7 @@ def lettered_point(entry: Entry, x: object, y: object) -> dict[str, Any]:
         "textfont": {"color": "#fff", "size": 11},
         "marker": {"color": entry.colour, "size": 20},
         "cliponaxis": False,
+        "showlegend": False,
         "hoverinfo": "text",
     }
 
@@ -208,6 +212,9 @@ def _rows(labels: Sequence[str]) -> dict[str, Any]:
 
 def measure_axis(title: str, values: Sequence[float]) -> dict[str, Any]:
     if values and 0 < min(values) * _WIDE_RANGE < max(values):
-        ticks = [step * 10.0**power for power in range(-6, 7) for step in (1, 3)]
+        # A phone has room for about six ticks.
+        decades = math.log10(max(values) / min(values))
+        powers = range(-9, 10, math.ceil(decades / 4))
+        ticks = [step * 10.0**power for power in powers for step in (1, 3)[: 1 + (decades < 2.5)]]
         return axis(f"{title} (log scale)", type="log", tickvals=ticks, tickformat=",~r")
     return axis(title, rangemode="tozero")

@@ -6,20 +6,20 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
+from simplebench.analysis.stored import AnyRun, opened
 from simplebench.analysis.tables.rows import result_columns, result_rows
-from simplebench.records.artifact import Artifact
 from simplebench.report.formats import plain
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|\t")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
-def results_csv(runs: Sequence[Artifact]) -> str:
+def results_csv(runs: Sequence[AnyRun]) -> str:
     columns = [name for name in result_columns(runs) if name not in ("prompt", "reply")]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_cell, columns))
-    for run in runs:
+    for run in map(opened, runs):
         writer.writerows([_cell(row.get(name)) for name in columns] for row in result_rows(run))
     return text.getvalue()
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from simplebench.analysis.compare.comparison import Comparison
 from simplebench.analysis.compare.history import History
 from simplebench.analysis.compare.ranking import Ranking
+from simplebench.analysis.stored import AnyRun
 from simplebench.analysis.summary.conduct import Conduct, conduct_profile
 from simplebench.analysis.summary.tally import assess_run
 from simplebench.records.artifact import Artifact
@@ -31,17 +32,17 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _SPECIAL = re.compile(r"[\\`*_\[\]|~#!@$&<>]|:(?=//)|(?<=www)\.|^[-+=](?![\d.])|^\d+[.)](?= )")
 
 
-def runs_markdown(runs: Sequence[Artifact]) -> str:
+def runs_markdown(runs: Sequence[AnyRun]) -> str:
     lineup = line_up(runs)
-    blocks = ["## simplebench"]
-    sections = curve_sections(runs)
+    blocks = ["## simplebench", *lineup.curve_notes]
+    sections = curve_sections([step.artifact for step in lineup.steps])
     for section in sections:
         header, *rows = section.table
         grid = Grid(header, "<" + ">" * (len(header) - 1), rows)
         blocks += [f"**{escape(section.sentence)}**", _table(grid), _list(section.notes)]
     for contest in lineup.contests:
         if len(lineup.contests) > 1:
-            blocks.append(f"On {escape(contest.scope)}:")
+            blocks.append(f"On {escape(contest.title)}:")
         blocks += _ranking_blocks(contest.ranking)
     for entry in lineup.rivals + ([] if sections else lineup.steps):
         blocks += [f"### {escape(entry.name)}", *_run_blocks(entry.artifact)]
@@ -92,7 +93,7 @@ def _history_blocks(history: History) -> list[str]:
     blocks = ["## simplebench history", f"**{escape(history.sentence)}**"]
     for line in history.lines:
         blocks.append(f"### {escape(line_title(line, _RUNS_SHOWN))}")
-        blocks += [_table(point_grid(line.points[-_RUNS_SHOWN:])), _list(line_notes(line))]
+        blocks += [_table(point_grid(line, _RUNS_SHOWN)), _list(line_notes(line))]
     return blocks
 
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from simplebench.analysis.compare.changes import facts_of
+from simplebench.analysis.curves.warmup import cached_ttft
 from simplebench.analysis.summary.tally import summarize
 from simplebench.records.artifact import Artifact
 from simplebench.records.runs import RunInfo, ServerInfo
-from simplebench.records.summary import Summary
+from simplebench.records.summary import Spread, Summary
 from simplebench.report.formats import duration, utc_minute
 from simplebench.report.lineup import Entry
 from simplebench.report.notes import closing_notes, leading_notes
@@ -43,6 +44,14 @@ def speed_rows(entries: Sequence[Entry]) -> list[tuple[Entry, str | None, Summar
         rows.append((entry, None, entry.artifact.summary))
         rows += [(entry, name, summarize(own)) for name, own in entry.by_machine().items()]
     return rows
+
+
+def first_token(entry: Entry, summary: Summary) -> tuple[Spread, str]:
+    """Return the first-token times for a row of speeds, and a note if a cache affects them."""
+    if (cached := cached_ttft(entry.artifact)).samples:
+        return cached, "from the prompt cache"
+    left_out = summary.speed.repeated_prompts
+    return summary.speed.ttft_ms, f"{left_out:,} left out as possibly cached" * bool(left_out)
 
 
 def differences(entries: Sequence[Entry]) -> list[tuple[str, list[str | None]]]:

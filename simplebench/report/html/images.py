@@ -4,15 +4,13 @@ from markupsafe import Markup
 
 from simplebench.records.images import Image
 
-# Browsers are slow to open a larger page.
-MOST_IMAGE_BYTES = 40_000_000
-
 
 class PageImages:
-    def __init__(self) -> None:
+    def __init__(self, room: int) -> None:
         self._lines: dict[str, int | None] = {}
         self._urls: list[str] = []
-        self._room = MOST_IMAGE_BYTES
+        self._room = room  # bytes
+        self.left_out = 0  # for lack of room
 
     def view(self, image: Image) -> dict[str, object]:
         """Describe an image for the page's script. Without a `line` it cannot be shown."""
@@ -24,7 +22,10 @@ class PageImages:
         return {"line": line, "title": f"{title}, not shown. {where}" if line is None else title}
 
     def _add(self, image: Image) -> int | None:
-        if not image.is_stored or len(url := image.as_data_url()) > self._room:
+        if not image.is_stored:
+            return None
+        if len(url := image.as_data_url()) > self._room:
+            self.left_out += 1
             return None
         self._room -= len(url)
         self._urls.append(url)

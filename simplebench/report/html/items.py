@@ -46,6 +46,7 @@ def item_data(
     facets: Mapping[str, Facet],
     flipped: bool,
     edited: Mapping[str, str],
+    images: PageImages,
 ) -> ItemData:
     """Build the item list from the results of `entries`, which need not be all the page's runs.
 
@@ -54,7 +55,6 @@ def item_data(
     """
     rows: dict[tuple[str, int], dict[str, Any]] = {}
     records: list[str] = []
-    images = PageImages()
     # If the page has no room for every image, those of wrong answers matter most.
     for result in (result for entry in entries for result in entry.artifact.results):
         for image in images_in(result.messages) if result.outcome == "fail" else ():

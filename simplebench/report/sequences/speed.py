@@ -57,8 +57,8 @@ def warmup_account(found: Warmup) -> Account:
             f"{duration(found.cold_ttft_ms)} and {duration(warm.median)}",
         ),
         method=(
-            f"Steady means {IN_A_ROW} requests in a row that are no slower than the warm ones, "
-            "allowing for their noise. Each cached prompt was sent twice; the second is shown."
+            "Speed is steady once it stays close to that of the warm step, neither slower nor "
+            "faster. Each cached prompt was sent twice, and the second request is shown."
         ),
     )
 
@@ -68,17 +68,40 @@ def _warmup_findings(found: Warmup) -> Iterator[str]:
         yield f"Loading the model took {duration(found.load_ms)} of the cold request."
     elif found.verified_cold:
         yield "The server does not tell how much of the cold request went to loading the model."
-    speed = found.warm_tokens_per_second
-    at = f", at {rate(speed.median)} tokens/s ({sample_size(speed)})" if speed.samples else ""
-    if found.steady_from:
-        yield f"Speed is steady from request {found.steady_from}{at}."
-    elif found.warm_ttft_ms.samples >= IN_A_ROW and found.cold_ttft_ms is not None:
-        yield f"Speed did not settle; the warm step ran{at.lstrip(',') or ' unevenly'}."
+    yield from _settling(found)
     cached = f"{duration(found.cached_ttft_ms.median)} ({sample_size(found.cached_ttft_ms)})"
     if found.cache_gain:
         yield f"The prompt cache saves {percent(found.cache_gain)}: the first token takes {cached}."
     elif found.cache_gain is not None:
         yield f"The prompt cache shows no gain beyond the noise: the first token takes {cached}."
+
+
+def _settling(found: Warmup) -> Iterator[str]:
+    """Say whether speed settled, with the range that the chart shows from there on."""
+    start = found.steady_from or 2
+    rates = [r.tokens_per_second for r in found.requests[start - 1 :] if not r.cached]
+    known, warm = list(filter(None, rates)), found.warm_tokens_per_second
+    spread = ""
+    if known and warm.samples:
+        spread = (
+            f" From request {start} on, decoding ran at {rate(min(known))} to {rate(max(known))} "
+            f"tokens/s, and in the warm step at {rate(warm.median)} ({sample_size(warm)})."
+        )
+    if found.steady_from:
+        yield f"Speed is steady from request {start}.{spread}"
+    elif found.warm_ttft_ms.samples >= IN_A_ROW and found.cold_ttft_ms is not None:
+        yield f"Speed did not settle.{spread}"
+    changes = [
+        f"the first token went from {duration(one.early)} to {duration(one.warm)}"
+        if one.timing == "ttft_ms"
+        else f"decoding fell from {rate(one.early)} to {rate(one.warm)} tokens/s"
+        for one in found.slowdowns
+    ]
+    if changes:
+        yield (
+            f"The server got slower: between requests 2 to {1 + IN_A_ROW} and the warm step, "
+            f"{' and '.join(changes)} (medians). Heat or other work on the machine can cause this."
+        )
 
 
 def context_account(found: Context) -> Account:

@@ -77,7 +77,7 @@ def render_history(history: History, latest: int = 14) -> RenderableType:
     parts: list[RenderableType] = [Text(formats.one_line(history.sentence), "bold")]
     for line in history.lines:
         parts += ["", Text(formats.one_line(line_title(line, latest)), "bold")]
-        parts += [terminal_table(point_grid(line.points[-latest:])), bullets(line_notes(line))]
+        parts += [terminal_table(point_grid(line, latest)), bullets(line_notes(line))]
     return Group(*parts)
 
 

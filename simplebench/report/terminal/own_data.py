@@ -1,6 +1,6 @@
 """The results of classification and extraction in the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -42,7 +42,7 @@ def _width(grid: Grid) -> int:
     return sum(max(map(len, column)) + 1 for column in zip(grid.header, *grid.rows, strict=True))
 
 
-def scores_by(runs: Sequence[Artifact], columns: Sequence[str]) -> RenderableType:
+def scores_by(runs: Iterable[Artifact], columns: Sequence[str]) -> RenderableType:
     """Return each run's scores for each value of the columns."""
     parts: list[RenderableType] = []
     for run in runs:
