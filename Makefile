@@ -8,8 +8,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-slow test-all lint dev pins schema golden
 
-run: .venv/installed-local  ## The embedded model on baseline and coding-lite; ARGS adds options
-	$(BIN)/simplebench run --suite baseline --suite coding-lite $(ARGS)
+run: .venv/installed-local  ## The embedded model on the starter suite; ARGS adds options
+	$(BIN)/simplebench run --suite starter --temperature 0 --max-tokens 150 $(ARGS)
 
 test: dev  ## The quick tests. A file's tests stay in one process, where they share fixtures
 	$(PYTEST) --dist loadfile -m "not (slow or real)" $(ARGS)

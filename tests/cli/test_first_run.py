@@ -34,7 +34,12 @@ def test_the_bare_command_shows_three_jobs_whose_flags_exist():
 
 def test_the_starter_suite_has_four_kinds_at_the_lowest_level():
     items = list(open_suite("starter").items)
-    assert Counter(item.kind for item in items).keys() == {"answer", "instruction", "tools", "coding"}
+    assert Counter(item.kind for item in items).keys() == {
+        "answer",
+        "instruction",
+        "tools",
+        "coding",
+    }
     assert {item.level for item in items} == {1}
 
 
@@ -65,8 +70,6 @@ def test_make_run_shows_two_answers_no_rating_and_the_next_command():
         ("ollama/any", "starter", None),
         ("ollama/any", "/data/starter.csv", "WEAK"),
         ("ollama/any", "baseline", "WEAK"),
-        ("local/HuggingFaceTB/SmolLM2-360M-Instruct", "baseline", None),
-        ("local/HuggingFaceTB/SmolLM2-360M-Instruct", "standard", "WEAK"),
     ],
 )
 def test_only_a_first_look_goes_without_a_rating(model, source, word):
@@ -84,7 +87,10 @@ def test_the_next_command_works_where_simplebench_is_not_on_the_path(monkeypatch
 
 @pytest.mark.parametrize(
     ("flags", "status", "cause"),
-    [(["--baseline", "absent"], 2, "absent does not exist"), (["--config", "no.toml"], 2, "no.toml")],
+    [
+        (["--baseline", "absent"], 2, "absent does not exist"),
+        (["--config", "no.toml"], 2, "no.toml"),
+    ],
 )
 def test_a_command_that_breaks_off_replaces_the_junit_file(flags, status, cause):
     Path("gates.xml").write_text("<testsuites errors='0'/>")

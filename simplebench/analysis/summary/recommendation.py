@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from simplebench.records.base import Kind
 from simplebench.records.results import SCORED
+from simplebench.records.runs import RunInfo
 from simplebench.records.summary import CodingSummary, Recommendation, Score, Summary
 from simplebench.stats.intervals import Interval, critical_z, wilson
 from simplebench.stats.levels import PASS_MARK
@@ -48,6 +49,19 @@ def recommend(
     if coding and not coding.passes_only:
         sentences.append(f"Coding counts by its efficiency of {coding.efficiency:.0%}.")
     return _rating(marks.values()), " ".join(sentences)
+
+
+def is_first_look(run: RunInfo) -> bool:
+    return [suite.source for suite in run.sources] == ["starter"]
+
+
+def assess_for(run: RunInfo, summary: Summary) -> Assessment:
+    """Assess a run, unless its items were not meant to rate a model."""
+    if run.in_race:
+        return Assessment(None, "", "`pick` chose these items, so they give no rating.")
+    if is_first_look(run):
+        return Assessment(None, "", "These are the easiest tasks. For a rating, run --suite work.")
+    return assess(summary)
 
 
 def assess(summary: Summary) -> Assessment:

@@ -15,7 +15,7 @@ from simplebench.analysis.summary.kind_figures import (
 )
 from simplebench.analysis.summary.load import LoadTally
 from simplebench.analysis.summary.own_data import OwnDataTally
-from simplebench.analysis.summary.recommendation import Assessment, assess, recommend
+from simplebench.analysis.summary.recommendation import Assessment, assess_for, recommend
 from simplebench.analysis.summary.scores import (
     TIMINGS,
     Total,
@@ -168,6 +168,4 @@ def summarize(results: Iterable[Result], settings: Settings | None = None) -> Su
 
 def assess_run(artifact: Artifact) -> Assessment:
     """Summarise the results again, because an older release stored no levels."""
-    if artifact.run.in_race:
-        return Assessment(None, "", "A race gives no recommendation of this kind.")
-    return assess(summarize(artifact.results))
+    return assess_for(artifact.run, summarize(artifact.results))
