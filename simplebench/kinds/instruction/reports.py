@@ -33,6 +33,13 @@ TRADES = (
         "{who} went to {town} to give {what}",
     )),
 )  # fmt: skip
+CLIENTS = (
+    "Acorn", "Anvil", "Apex", "Beacon", "Bolt", "Canopy", "Cobalt", "Comet", "Crest", "Dune",
+    "Dynamo", "Echo", "Fable", "Fern", "Flint", "Gable", "Garnet", "Halo", "Heron", "Iris", "Ivory",
+    "Jade", "Keel", "Lark", "Lumen", "Marlin", "Mosaic", "Nectar", "Nimbus", "Onyx", "Orbit",
+    "Pivot", "Prism", "Quartz", "Raven", "Relay", "Sable", "Summit", "Talon", "Tundra", "Umber",
+    "Vertex", "Vista", "Wren", "Yarrow", "Zenith",
+)  # fmt: skip
 NOTICES = (
     "{name} will bring the {colour} {thing} to {city} on {day}.",
     "On {day}, {name} bought a new {colour} {thing} in {city}.",

@@ -1,10 +1,12 @@
 """Asks for a text to be rewritten, and compares the reply's words with the right ones."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from simplebench.kinds.exchange import Exchange
 from simplebench.kinds.grade import Grade, quoted, shortened
+from simplebench.kinds.words import listed
 from simplebench.records.markup import folded
 
 _TAGGED = re.compile(r"<text>((?:(?!<text>).)*?)</text>", re.DOTALL | re.IGNORECASE)
@@ -35,6 +37,9 @@ class Rewrite:
         exchange.expected = self.expected
         exchange.begin(self.prompt)
         text = rewritten_text((await exchange.ask()).content, "\n" not in self.expected)
+        return self.grade(text)
+
+    def grade(self, text: str) -> Grade:
         given, wanted, extracted = _words(text), _words(self.expected), shortened(text, 4000)
         if given == wanted:
             return Grade.of(True, "The text keeps every rule and fact.", self.expected, extracted)
@@ -48,3 +53,29 @@ class Rewrite:
         found, right = (quoted(" ".join(words[start : start + 6])) for words in (given, wanted))
         reason = f"The text has {found} where the rules give {right}."
         return Grade.of(False, reason, self.expected, extracted)
+
+
+@dataclass(frozen=True)
+class Digest(Rewrite):
+    """Any few sentences that name every client pass. `expected` holds one such choice."""
+
+    # The clients of each sentence, by its town, which no other sentence has as its own.
+    clients: dict[str, list[str]]
+    limit: int
+    # Gives the right text for the sentences of some towns.
+    styled: Callable[[list[str]], str]
+
+    def grade(self, text: str) -> Grade:
+        words = _words(text)
+        kept = [town for town in self.clients if town.lower() in words]
+        named = {client for town in kept for client in self.clients[town]}
+        missing = sorted({client for some in self.clients.values() for client in some} - named)
+        if not kept or words == _words(self.original):
+            return super().grade(text)
+        if len(kept) > self.limit:
+            reason = f"The text names {len(kept)} towns, but may keep only {self.limit} sentences."
+        elif missing:
+            reason = f"The text keeps no sentence that names {listed(missing, 'or')}."
+        else:
+            return Rewrite(self.prompt, self.original, self.styled(kept)).grade(text)
+        return Grade.of(False, reason, self.expected, shortened(text, 4000))

@@ -1,9 +1,11 @@
 """Solvers that read only the prompt. They know the wordings, but none of the generators' logic."""
 
+import random
 import re
 from collections import Counter
 from datetime import date, datetime, timedelta
 from functools import cache
+from itertools import chain, islice
 
 import numpy as np
 
@@ -48,17 +50,43 @@ def holds(condition, ticket):
 
 
 def tickets_in(prompt):
-    for number, who, plan, channel, text in re.findall(
-        r"T(\d+) from (\w+) \((\w+) plan, (.*?)\): (.*)", prompt
+    for number, plan, channel, text in re.findall(
+        r"T(\d+) from \w+ \((\w+) plan, (.*?)\): (.*)", prompt
     ):
         yield fields(tickets.MISLEADING_REQUESTS + tickets.REQUESTS, text) | {
             "number": int(number),
-            "who": who,
             "plan": plan,
             "channel": channel,
             "amount": int(fields(tickets.AMOUNTS, text)["amount"]),
             "days": int(fields(tickets.WAITS, text)["days"]),
         }
+
+
+def fillings(sizes, total):
+    """The sets of keys (as bits) whose sizes add up to the total."""
+
+    def subsets(bits):
+        sets = [(0, 0)]
+        for bit in bits:
+            sets += [(some | 1 << bit, size + sizes[bit]) for some, size in sets]
+        return sets
+
+    halves = {}
+    for some, size in subsets(list(sizes)[::2]):
+        halves.setdefault(total - size, []).append(some)
+    return [a | b for a, size in subsets(list(sizes)[1::2]) for b in halves.get(size, ())]
+
+
+def splits(options):
+    """Each way to give every owner one of its sets, with no bit in two of them."""
+    if not options:
+        yield {}
+        return
+    owner = min(options, key=lambda one: len(options[one]))
+    for bits in options[owner]:
+        rest = {o: [b for b in sets if not b & bits] for o, sets in options.items() if o != owner}
+        for split in splits(rest):
+            yield split | {n: owner for n in range(bits.bit_length()) if bits >> n & 1}
 
 
 def workload(prompt):
@@ -72,32 +100,16 @@ def workload(prompt):
         dict(re.findall(r"(\w+) refuses a ticket if (.*)\.", prompt)),
     )
     minutes = [int(n) for n in re.findall(r"\[(\d+) minutes", prompt)]
-    allowed = []
-    for ticket in tickets_in(prompt):
+    allowed, sizes = [], []
+    for ticket, n in zip(tickets_in(prompt), minutes, strict=True):
         teams = re.findall(TOWN, skilled[ticket["topic"]])
         allowed.append([team for team in teams if not holds(bans[team], ticket)] or teams)
-    # For each team, the sets of tickets (as bits) that fill its time exactly.
-    fillings = {}
-    for team, limit in table("has today").items():
-        sets = [(0, int(limit))]
-        for bit, n in enumerate(minutes):
-            if team in allowed[bit]:
-                sets += [(bits | 1 << bit, left - n) for bits, left in sets if left >= n]
-        fillings[team] = [bits for bits, left in sets if not left]
-
-    def plans(options):
-        if not options:
-            yield {}
-            return
-        team = min(options, key=lambda one: len(options[one]))
-        for bits in options[team]:
-            rest = {
-                t: [b for b in sets if not b & bits] for t, sets in options.items() if t != team
-            }
-            for plan in plans(rest):
-                yield plan | {f"T{n + 1}": team for n in range(len(minutes)) if bits >> n & 1}
-
-    return next(plans(fillings))
+        sizes.append(complex(n, ticket["amount"]))
+    options = {}
+    for team, time in table("has today").items():
+        able = {bit: sizes[bit] for bit, teams in enumerate(allowed) if team in teams}
+        options[team] = fillings(able, complex(int(time), int(table("its budget")[team][1:])))
+    return {f"T{bit + 1}": team for bit, team in next(splits(options)).items()}
 
 
 def routing(prompt):
@@ -110,14 +122,12 @@ def routing(prompt):
     points = re.findall(r"- (\d) if (.*)", prompt)
     backups = dict(re.findall(r"(\w+) passes to (\w+)", prompt))
     capacity = int(re.search(r"can hold (\d+)", prompt)[1]) if points else 99
-    where, scores, passes, latest = {}, {}, Counter(), {}
+    where, scores, passes = {}, {}, Counter()
     for ticket in tickets_in(prompt):
-        number, who = ticket["number"], ticket["who"]
+        number = ticket["number"]
         scores[number] = sum(int(n) for n, condition in points if holds(condition, ticket))
         teams = [team for condition, team in rules if holds(condition, ticket)]
-        if "written before" in prompt and who in latest and where[latest[who]] != "Backlog":
-            teams.append(where[latest[who]])
-        where[number], latest[who] = [*teams, table[ticket["topic"]]][0], number
+        where[number] = [*teams, table[ticket["topic"]]][0]
         while full := [
             t for t, n in Counter(where.values()).items() if n > capacity and t in backups
         ]:
@@ -130,7 +140,7 @@ def routing(prompt):
 
 def change(figures, name, a, b, n):
     if name in ("set count", "set price", "match count"):
-        figures[a] = n + figures.get(b, 0)
+        figures[a][:] = n + figures.get(b, 0)
     elif name in ("add", "raise price"):
         figures[a] += n
     elif name in ("remove", "cut price", "exchange"):
@@ -166,36 +176,41 @@ def mail_extraction(prompt):
     def total(counts, prices):
         return sum(counts[item] * prices[item] for item in counts)
 
-    unconfirmed, outcomes = re.findall(r"M(\d+) .*unconfirmed", prompt), [(counts, prices)]
-    for _, _, number, side, body in thread:
-        if branches := re.fullmatch(r"(If .*?:) (.*) Otherwise: (.*)", body):
-            test = fields(mail.CONDITIONS.values(), branches[1])
-            costs = [counts[test[key]] * prices[test[key]] for key in "ab" if key in test]
-            left, right = costs or (total(counts, prices), int(test["n"]))
-            body = branches[2] if left > right else branches[3]
+    def applied(body, side):
+        nonlocal due, order
         name, found = next(
             (name, found)
             for name, wordings in reversed(mail.CHANGES.items())
             if (found := fields(wordings, body, "fullmatch"))
             and found.get("a", "") in {"", *counts}
         )
-        is_sellers = "price" in name or name == "delay"
-        if not stands(number) or is_sellers != (side == "seller"):
-            continue
-        a, b, n = found.get("a"), found.get("b"), int(found.get("n", 0))
-        arrived = outcomes
-        if number in unconfirmed:
-            arrived = [(dict(one[0]), dict(one[1])) for one in outcomes]
-            outcomes = outcomes + arrived
-        for outcome in arrived:
-            change(outcome[is_sellers], name, a, b, n)
-        if name == "delay":
-            due += timedelta(days=n)
-        elif name == "set order":
-            order = f"PO-{n}"
+        is_sellers, n = "price" in name or name == "delay", int(found.get("n", 0))
+        after = [dict(zip(counts, half, strict=True)) for half in figures.copy()]
+        if is_sellers == (side == "seller"):
+            change(after[is_sellers], name, found.get("a"), found.get("b"), n)
+            due += timedelta(days=n if name == "delay" else 0)
+            order = f"PO-{n}" if name == "set order" else order
+        return np.array([list(half.values()) for half in after])
+
+    # Quantities and prices, with a column for each choice of the messages that arrived.
+    figures = np.array([list(counts.values()), list(prices.values())], np.int32)[..., None]
+    unconfirmed = re.findall(r"M(\d+) .*unconfirmed", prompt)
+    for _, _, number, side, body in filter(lambda one: stands(one[2]), thread):
+        if branches := re.fullmatch(r"(If .*?:) (.*) Otherwise: (.*)", body):
+            test = fields(mail.CONDITIONS.values(), branches[1])
+            costs = dict(zip(counts, figures[0] * figures[1], strict=True))
+            pair = [costs[test[key]] for key in "ab" if key in test]
+            is_met = np.greater(*pair or (sum(costs.values()), int(test["n"])))
+            after = applied(branches[2 if is_met.any() else 3], side)
+            if is_met.any() != is_met.all():
+                after = np.where(is_met, after, applied(branches[3], side))
+        else:
+            after = applied(body, side)
+        figures = np.concatenate([figures, after], axis=2) if number in unconfirmed else after
     if known := re.search(r"known to be \$(\d+)", prompt):
-        outcomes = [one for one in outcomes if total(*one) == int(known[1])]
-    [(counts, prices)] = outcomes
+        figures = figures[..., (figures[0] * figures[1]).sum(0) == int(known[1])]
+    [outcome] = figures.transpose(2, 0, 1).tolist()
+    counts, prices = (dict(zip(counts, half, strict=True)) for half in outcome)
     return {
         "invoice": re.search(r"INV-\d+", invoice)[0],
         "purchase_order": order,
@@ -203,6 +218,25 @@ def mail_extraction(prompt):
         "quantities": counts,
         "total": total(counts, prices),
     }
+
+
+def few_weights(matrix, target, limit, prime=32749):
+    """Swap passages in and out of a basis at random, until the answer needs few of them."""
+    table = np.column_stack([matrix, target]).astype(np.int32) % prime
+    draws, basis = random.Random(0), {}
+    rows = chain(range(len(table)), iter(lambda: draws.choice(list(basis)), None))
+    for row in islice(rows, 200_000):
+        if columns := table[row, :-1].nonzero()[0].tolist():
+            basis[row] = column = draws.choice(columns)
+            pivot = table[row] * pow(int(table[row, column]), -1, prime) % prime
+            table = (table - table[:, column, None] * pivot) % prime
+            table[row] = pivot
+        if np.count_nonzero(table[:, -1]) <= limit:
+            used = [basis[one] for one in basis if table[one, -1]]
+            weights = np.linalg.pinv(matrix * np.isin(range(matrix.shape[1]), used)) @ target
+            if np.allclose(matrix @ weights, target):
+                return weights
+    raise AssertionError("no set of passages is small enough")
 
 
 def cited_answers(prompt):
@@ -220,13 +254,15 @@ def cited_answers(prompt):
         {name for signs, _ in facts.values() for name in signs} | {q[1] for q in questions}
     )
     matrix = np.array([[signs.get(name, 0) for signs, _ in facts.values()] for name in names])
-    assert np.linalg.matrix_rank(matrix) == len(facts), "another set of citations could be right"
+    limit = re.search(r"cite at most (\d+)", prompt)
+    assert limit or np.linalg.matrix_rank(matrix) == len(facts), "other citations could be right"
     inverse, answers = np.linalg.pinv(matrix), {}
     for number, (_, name, _) in enumerate(questions, 1):
         target = np.array([one == name for one in names], dtype=float)
         weights = inverse @ target
         answers[f"Q{number}"] = {"answer": None, "sources": []}
         if np.allclose(matrix @ weights, target):
+            weights = few_weights(matrix, target, int(limit[1])) if limit else weights
             answers[f"Q{number}"] = {
                 "answer": round(weights @ [n for _, n in facts.values()]),
                 "sources": [id_ for id_, w in zip(facts, weights, strict=True) if abs(w) > 1e-9],
@@ -243,11 +279,24 @@ def long_document(prompt):
         for name, templates in logs.EVENTS.items()
         for template in templates
     ]
-    places, records, cancelled = {}, {}, set()
+    # Until the audits place them, these people's names stand for their sites.
+    unplaced = re.findall(rf"{TOWN} {TOWN}", "".join(re.findall(r"work: (.*?)\.", question)))
+    places, records, cancelled, audits = {one: one for one in unplaced}, {}, set(), []
+
+    def figures(key):
+        amounts = [one[2] for id_, one in records.items() if key in one and id_ not in cancelled]
+        return {"count": len(amounts), "total": sum(amounts)}
+
     for line in entries.splitlines():
         matches = ((name, found) for name, form in events if (found := form.fullmatch(line)))
         name, found = next(matches, (None, None))
-        if name == "place":
+        if line.startswith("An audit"):
+            totals = Counter()
+            for id_, (_, site, amount) in records.items():
+                totals[site] += amount * (id_ not in cancelled)
+            left = {town: int(n) - totals[town] for town, n in re.findall(r"(\w+) (\d+)", line)}
+            audits.append(dict(totals) | left)
+        elif name == "place":
             places[found["a"]] = found["town"]
         elif name == "enter":
             assert found["id"] not in records
@@ -262,11 +311,12 @@ def long_document(prompt):
             places[found["a"]] = places[found["b"]]
         elif name == "swap":
             places[found["a"]], places[found["b"]] = places[found["b"]], places[found["a"]]
-
-    def figures(key):
-        amounts = [one[2] for id_, one in records.items() if key in one and id_ not in cancelled]
-        return {"count": len(amounts), "total": sum(amounts)}
-
+    if audits:
+        sizes = {key: complex(*(one.get(key, 0) for one in audits)) for key in [*unplaced, *left]}
+        everyone = dict(enumerate(map(sizes.get, unplaced)))
+        [homes] = splits({town: fillings(everyone, sizes[town]) for town in left})
+        for record in records.values():
+            record[1] = homes[unplaced.index(record[1])] if record[1] in unplaced else record[1]
     if person := re.search(r"was (\w+ \w+)'s", question):
         return str(figures(person[1])["total"])
     if person := re.search(r"did (.*) enter", question):
@@ -274,6 +324,21 @@ def long_document(prompt):
     return {
         town: figures(town) for town in re.findall(TOWN, re.search("For (.*?), give", question)[1])
     }
+
+
+def cover(groups, limit):
+    """Swap one sentence at a time, and weigh a client more each time that it is left out."""
+    names = sorted({name for group in groups for name in group})
+    table = np.array([[name in group for name in names] for group in groups], float)
+    kept, weights, last = list(range(limit)), np.ones(len(names)), 0
+    while not (uses := table[kept].sum(0)).all():
+        weights += uses == 0
+        gains = ((uses == table[kept]) * weights) @ table.T
+        gains -= gains[range(limit), kept][:, None]
+        gains[:, kept] = gains[last] = -np.inf
+        last, new = divmod(gains.argmax(), len(groups))
+        kept[last] = new
+    return sorted(kept)
 
 
 def rewriting(prompt):
@@ -286,7 +351,7 @@ def rewriting(prompt):
     sentences = {}
     for line in text.splitlines():
         when, rest = re.fullmatch(rf"(On (?:{DATE})|Exactly .*?), (.*)", line).groups()
-        [town] = re.findall(TOWN, re.sub(f"{amount_form}|{name_form}", "", rest))
+        [town] = re.findall(TOWN, re.sub(f"{amount_form}|{name_form}|on behalf.*", "", rest))
         sentences[town] = when, rest
 
     @cache
@@ -310,6 +375,9 @@ def rewriting(prompt):
 
     limit = re.search(r"is under (\d+)", prompt)
     towns = [town for town in sentences if not limit or amount(town) >= int(limit[1])]
+    if most := re.search(r"Keep at most (\d+)", prompt):
+        groups = [re.findall(TOWN, sentences[town][1].split("on behalf")[1]) for town in towns]
+        towns = [towns[position] for position in cover(groups, int(most[1]))]
     if "Sort the" in prompt:
         towns.sort(key=day)
     people = [re.search(name_form, sentences[town][1])[0] for town in towns]

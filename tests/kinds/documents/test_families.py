@@ -7,8 +7,9 @@ import pytest
 
 from simplebench.kinds.answer.documents.fields import FieldsQuestion
 from simplebench.kinds.answer.documents.short_answer import NUMBER, one_of, stated_value
+from simplebench.kinds.answer.families.cited_answers import ShortEvidence
 from simplebench.kinds.answer.families.routing import Workload
-from simplebench.kinds.instruction.rewrites import Rewrite
+from simplebench.kinds.instruction.rewrites import Digest, Rewrite
 from simplebench.kinds.play import play
 from simplebench.kinds.registry import built_in_family
 from simplebench.records.items import WorldItem
@@ -117,14 +118,49 @@ async def test_a_long_document_follows_its_size(size, level):
 )
 async def test_any_routing_that_fits_the_teams_time_passes(reply, reason):
     allowed = {"T1": ["Elm", "Oak"], "T2": ["Elm", "Oak"], "T3": ["Oak"]}
-    plan, minutes = {"T1": "Elm", "T2": "Oak", "T3": "Oak"}, dict.fromkeys(allowed, 20)
-    grade = await graded(Workload("?", plan, allowed, minutes, {"Elm": 20, "Oak": 40}), reply)
+    plan = {"T1": "Elm", "T2": "Oak", "T3": "Oak"}
+    needs, limits = {"minutes": dict.fromkeys(allowed, 20)}, {"minutes": {"Elm": 20, "Oak": 40}}
+    grade = await graded(Workload("?", plan, allowed, needs, limits), reply)
+    assert grade.reason.startswith(reason)
+    assert grade.passed == reason.startswith("Every")
+
+
+async def test_a_routing_that_fits_the_time_but_not_the_budget_fails():
+    allowed = {"T1": ["Elm", "Oak"], "T2": ["Elm", "Oak"]}
+    needs = {"minutes": {"T1": 20, "T2": 20}, "dollars": {"T1": 10, "T2": 30}}
+    limits = {"minutes": {"Elm": 20, "Oak": 20}, "dollars": {"Elm": 10, "Oak": 30}}
+    question = Workload("?", {"T1": "Elm", "T2": "Oak"}, allowed, needs, limits)
+    grade = await graded(question, '{"T1": "Oak", "T2": "Elm"}')
+    assert (grade.passed, grade.reason) == (
+        False,
+        "Elm gets 30 dollars of tickets, but has only 10.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "sources", "reason"),
+    [
+        (5, ["P1", "P2"], "Every field is right"),
+        (5, [3, "[P4]"], "Every field is right"),
+        (6, ["P3", "P4"], "The reply gets 1 of 1 fields wrong"),
+        (5, ["P1", "P3"], "The passages cited for Q1 do not settle it"),
+        (5, ["P1", "P99"], "The passages cited for Q1 do not settle it"),
+        (5, None, "The passages cited for Q1 do not settle it"),
+        (5, ["P1", "P2", "P3"], "Q1 cites 3 passages, but the limit is 2"),
+    ],
+)
+async def test_any_few_passages_that_settle_a_figure_pass(answer, sources, reason):
+    facts = {"1": {"a": 1, "b": 1}, "2": {"a": 1, "b": -1}, "3": {"a": 1, "c": 1}, "4": {"c": 1}}
+    expected = {"Q1": {"answer": 5, "sources": ["P1", "P2"]}}
+    question = ShortEvidence("?", expected, {"Q1": "a"}, facts, 2)
+    grade = await graded(question, json.dumps({"Q1": {"answer": answer, "sources": sources}}))
     assert grade.reason.startswith(reason)
     assert grade.passed == reason.startswith("Every")
 
 
 def test_the_prompt_says_when_a_working_can_use_more_passages_than_may_be_cited():
-    assert all("cancels out" in world("cited-answers", level, 0).prompt for level in range(6, 11))
+    assert all("cancels out" in world("cited-answers", level, 0).prompt for level in (6, 7))
+    assert all("cite at most" in world("cited-answers", level, 0).prompt for level in (8, 9, 10))
 
 
 def test_the_documents_suite_has_each_family_at_each_level():
@@ -188,3 +224,23 @@ async def test_fields_are_compared_by_meaning(reply, outcome):
 async def test_a_rewrite_is_read_apart_from_what_surrounds_it(reply, passes):
     question = Rewrite("?", "Ada has a blue cup.", "Ada has a red cup.")
     assert (await graded(question, reply)).passed == passes
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ("Elmham won.\nOakham won.", "The text keeps every rule"),
+        ("Oakham won.\nRedham won.", "The text keeps every rule"),
+        ("Oakham won.\nRedham lost.", "The text has"),
+        ("Elmham won.\nRedham won.", "The text keeps no sentence that names Bolt."),
+        ("Elmham won.\nOakham won.\nRedham won.", "The text names 3 towns"),
+    ],
+)
+async def test_any_few_sentences_that_name_every_client_pass(reply, reason):
+    def styled(towns):
+        return "\n".join(f"{town} won." for town in towns)
+
+    clients = {"Elmham": ["Apex"], "Oakham": ["Bolt"], "Redham": ["Apex"]}
+    grade = await graded(Digest("?", "", styled(["Elmham", "Oakham"]), clients, 2, styled), reply)
+    assert grade.reason.startswith(reason)
+    assert grade.passed == ("every" in reason)

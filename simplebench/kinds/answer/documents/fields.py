@@ -55,6 +55,12 @@ def chosen(given: dict[str, Any], name: str, options: list[str]) -> str | None:
     return next((option for option in options if _same(option, actual)), None)
 
 
+def cited(given: dict[str, Any], question: str) -> set[str]:
+    """Return the numbers of the passages that the reply cites for a question."""
+    [(_, _, actual)] = _fields({question: {"sources": []}}, given)
+    return _id_numbers(actual)
+
+
 def _key(text: str) -> str:
     return re.sub(r"[\W_]", "", folded(text))
 

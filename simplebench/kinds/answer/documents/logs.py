@@ -39,6 +39,12 @@ EVENTS = {
         "From now on {record} {id} counts for the {site} that {a} is at today.",
     ),
 }
+AUDIT = "An audit at this point found these totals in {unit}: {totals}."
+UNPLACED = (
+    "The log does not say where these people work: {people}. Each works at {towns} and never "
+    "moves. An audit gives the exact totals, counted by the rules above, as if the log ended "
+    "there. Only one way to place these people agrees with both audits."
+)
 NOTES = (
     "{a} asked about a move to the {town} {site}, but stayed put.",
     "{a} and {b} met for lunch.",

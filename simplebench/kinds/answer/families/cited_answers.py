@@ -1,28 +1,42 @@
 """Answers questions from several passages, cites them, and says when they do not settle one.
 
-Every passage states one linear fact, and no fact follows from the others. A figure that can be
-worked out therefore rests on exactly one smallest set of passages.
+Every passage states one linear fact. Up to level 7 no fact follows from the others, so a figure
+that can be worked out rests on exactly one smallest set of passages. Above that the passages
+overlap, and the work is to find a few that suffice.
 """
 
+from collections import Counter
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.kinds.answer.documents import passages as wording
-from simplebench.kinds.answer.documents.fields import FieldsQuestion
+from simplebench.kinds.answer.documents.fields import FieldsQuestion, cited
 from simplebench.kinds.answer.documents.short_answer import REQUEST, ShortQuestion
 from simplebench.kinds.family import Draw, World, WorldFamily
 from simplebench.kinds.rng import Rng
+from simplebench.kinds.search_effort import is_hard_to_isolate
 from simplebench.kinds.words import TOWNS, listed
 
-QUESTIONS = (1, 2, 2, 3, 3, 4, 4, 5, 6, 7)
+QUESTIONS = (1, 2, 2, 3, 3, 4, 4)
 # The number of figures that the passages settle, and the number that they leave open.
-SETTLED = (8, 4, 4, 5, 7, 9, 12, 16, 22, 28)
-OPEN = (0, 1, 2, 3, 4, 5, 7, 9, 12, 16)
+SETTLED = (8, 4, 4, 5, 7, 9, 12)
+OPEN = (0, 1, 2, 3, 4, 5, 7)
 # The most figures that one fact relates.
-WIDTH = (1, 1, 2, 2, 2, 3, 3, 3, 4, 4)
+WIDTH = (1, 1, 2, 2, 2, 3, 3)
 # How many places ahead a fact may reach. Above 0, facts have to be solved together.
-REACH = (0, 0, 0, 0, 0, 0, 1, 2, 3, 5)
+REACH = (0, 0, 0, 0, 0, 0, 1)
 PAIRS_FROM = 6
+NEEDED_SOURCES = (
+    "For each question, give the number and cite the passages that are needed to work it out, "
+    "and no others."
+)
+FEW_SOURCES = (
+    "The passages overlap, and the person who checks your answers will read at most {limit} for "
+    "each. For each question, give the number and cite at most {limit} passages from which it "
+    "follows without any other passage. Every question that the passages settle has such a set, "
+    "and any such set is right."
+)
 # A fact about three figures can cancel out, so a natural working may use more than is needed.
 SMALLEST_SET = (
     "The citations must be the smallest set of passages from which the number follows, and only "
@@ -30,6 +44,18 @@ SMALLEST_SET = (
     "passage whose contribution cancels out. For example, A + B = 9 and A + B + C = 12 settle C "
     "without a passage that gives A."
 )
+
+
+class Overlap(NamedTuple):
+    figures: int
+    facts: int
+    # The most passages that an answer may cite.
+    citations: int
+    # The fewest nodes in which a backtracking search may find such passages.
+    nodes: int
+
+
+OVERLAPS = {8: Overlap(15, 20, 5, 50), 9: Overlap(22, 34, 8, 1000), 10: Overlap(32, 54, 11, 5000)}
 
 # A fact is the sign of each name in a sum whose value the passage gives.
 Fact = dict[str, int]
@@ -76,13 +102,45 @@ def _eliminated(row: Row, name: str, other: Row) -> Row:
     return {key: value for key, value in result.items() if value}
 
 
+@dataclass(frozen=True)
+class ShortEvidence(FieldsQuestion):
+    """Any passages that settle a figure pass, up to the limit. `expected` holds one such set."""
+
+    asked: dict[str, str]
+    facts: dict[str, Fact]
+    limit: int
+
+    def verdict(self, given: dict[str, Any]) -> tuple[bool, str]:
+        expected = dict(self.expected)
+        for question, name in self.asked.items():
+            if expected[question]["answer"] is None:
+                continue
+            ids, knowledge = cited(given, question), Knowledge()
+            if len(ids) > self.limit:
+                return (
+                    False,
+                    f"{question} cites {len(ids)} passages, but the limit is {self.limit}.",
+                )
+            for id_ in ids:
+                knowledge.add(self.facts.get(id_, {}))
+            if not knowledge.sources(name):
+                return False, f"The passages cited for {question} do not settle it."
+            expected[question] = {"answer": expected[question]["answer"]}
+        return FieldsQuestion(self.prompt, expected).verdict(given)
+
+
 def build(draw: Draw) -> World:
-    rng, level = draw.rng, draw.level
+    rng, level, overlap = draw.rng, draw.level, OVERLAPS.get(draw.level)
     subject = rng.choice(wording.SUBJECTS)
-    names = rng.sample(TOWNS, SETTLED[level - 1] + OPEN[level - 1] + 2)
+    count = overlap.figures if overlap else SETTLED[level - 1] + OPEN[level - 1] + 1
+    names = rng.sample(TOWNS, count + 1)
     values = dict(zip(names, rng.sample(range(110, 990), len(names)), strict=True))
-    knowledge = _knowledge(rng, names, level)
-    texts = [_stated(rng, subject, fact, values) for fact in knowledge.facts]
+    if overlap:
+        facts, evidence = _overlapping(rng, names, overlap)
+    else:
+        knowledge = _knowledge(rng, names, level)
+        facts = knowledge.facts
+    texts = [_stated(rng, subject, fact, values) for fact in facts]
     if level == 1:
         name = rng.choice(names[: len(texts)])
         passages = "\n".join(texts)
@@ -105,21 +163,27 @@ def build(draw: Draw) -> World:
         f"[P{number}] {rng.choice(wording.SOURCES)}: {text}"
         for number, text in sorted(zip(ids, texts, strict=True))
     )
-    asked = dict(enumerate(_asked(rng, knowledge, names, QUESTIONS[level - 1]), 1))
+    if not overlap:
+        chosen = _asked(rng, knowledge, names, QUESTIONS[level - 1])
+        evidence = {name: knowledge.sources(name) for name in chosen}
+    asked = {f"Q{number}": name for number, name in enumerate(evidence, 1)}
     expected: dict[str, Any] = {}
-    for number, name in asked.items():
-        sources = [f"P{id_}" for id_ in sorted(ids[fact] for fact in knowledge.sources(name))]
-        expected[f"Q{number}"] = {"answer": values[name] if sources else None, "sources": sources}
+    for question, name in asked.items():
+        sources = [f"P{id_}" for id_ in sorted(ids[fact] for fact in evidence[name])]
+        expected[question] = {"answer": values[name] if sources else None, "sources": sources}
+    request = FEW_SOURCES.format(limit=overlap.citations) if overlap else NEEDED_SOURCES
     sections = [
         f"Each place named below has one {subject.thing}. Answer from these passages alone. "
         "They are all accurate, and their figures are exact.",
         passages,
-        "\n".join(f"Q{number}. {_question(subject, name)}" for number, name in asked.items()),
-        "For each question, give the number and cite the passages that are needed to work it out, "
-        "and no others. If the passages do not settle it, give null and cite none. Reply with a "
+        "\n".join(f"{label}. {_question(subject, name)}" for label, name in asked.items()),
+        f"{request} If the passages do not settle it, give null and cite none. Reply with a "
         'JSON object such as {"Q1": {"answer": 42, "sources": ["P98", "P99"]}, '
         '"Q2": {"answer": null, "sources": []}}.',
     ]
+    if overlap:
+        by_id = {str(id_): fact for id_, fact in zip(ids, facts, strict=False)}
+        return ShortEvidence("\n\n".join(sections), expected, asked, by_id, overlap.citations)
     if WIDTH[level - 1] > 2:
         sections.insert(-1, SMALLEST_SET)
     return FieldsQuestion("\n\n".join(sections), expected)
@@ -150,6 +214,44 @@ def _knowledge(rng: Rng, names: list[str], level: int) -> Knowledge:
             if knowledge.add(fact):
                 break
     return knowledge
+
+
+def _overlapping(
+    rng: Rng, names: list[str], size: Overlap
+) -> tuple[list[Fact], dict[str, list[int]]]:
+    """Return facts, and for each figure to ask about, the positions of a few that settle it."""
+    *places, twin = names
+    *targets, paired = rng.sample(places, 3)
+    facts: list[Fact] = []
+    evidence: dict[str, list[int]] = {}
+    for target in targets:
+        evidence[target] = list(range(len(facts), len(facts) + size.citations))
+        facts += _cancelling(rng, target, places, size.citations)
+    # Every name ends up in about as many facts, so none is a place to start.
+    while len(facts) < size.facts:
+        uses = Counter(name for fact in facts for name in fact)
+        rarest = sorted(places, key=lambda name: uses[name] + 3 * rng.random())[:4]
+        facts.append({name: rng.choice((1, -1)) for name in rarest})
+    # These two names only ever appear together, so neither figure is settled.
+    facts = [fact | {twin: fact[paired]} if paired in fact else fact for fact in facts]
+    if not all(is_hard_to_isolate(facts, one, size.citations, size.nodes) for one in targets):
+        return _overlapping(rng, names, size)
+    evidence |= {twin: []} if rng.chance(0.5) else {}
+    return facts, dict(rng.shuffled(evidence.items()))
+
+
+def _cancelling(rng: Rng, target: str, places: list[str], count: int) -> list[Fact]:
+    """Facts of four names each, whose sum is twice the target. No two share more than one name."""
+    links: list[tuple[int, int]] = []
+    while len({frozenset(link) for link in links}) < 2 * count:
+        rings = [rng.shuffled(range(count)) for _ in range(2)]
+        links = [(ring[at - 1], ring[at]) for ring in rings for at in range(count)]
+    others = rng.sample([name for name in places if name != target], len(links) - 1)
+    facts: list[Fact] = [{} for _ in range(count)]
+    for name, (one, other) in zip([target, *others], links, strict=True):
+        sign = 1 if name == target else rng.choice((1, -1))
+        facts[one][name], facts[other][name] = sign, sign if name == target else -sign
+    return facts
 
 
 def _asked(rng: Rng, knowledge: Knowledge, names: list[str], count: int) -> list[str]:

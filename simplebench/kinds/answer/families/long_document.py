@@ -1,4 +1,7 @@
-"""Counts and adds up records in a long log, joining each to where its author worked."""
+"""Counts and adds up records in a long log, joining each to where its author worked.
+
+At the top levels, only two audits show where some of the authors work.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,13 +14,18 @@ from simplebench.kinds.answer.documents.short_answer import REQUEST, ShortQuesti
 from simplebench.kinds.family import Draw, World, WorldFamily
 from simplebench.kinds.people import SURNAMES
 from simplebench.kinds.rng import Rng
+from simplebench.kinds.search_effort import is_hard_to_pack
 from simplebench.kinds.words import NAMES, TOWNS, listed
 
 SIZES = (270, 800, 1_200, 2_000, 3_000, 5_000, 8_000, 11_000, 14_000, 18_000)
 # Entries about the people and sites in the question. The rest of the size is about others.
-ENTRIES = (1, 4, 8, 14, 24, 44, 90, 180, 320, 520)
-PEOPLE = (1, 1, 2, 3, 4, 5, 7, 9, 12, 14)
-SITES = (1, 1, 1, 2, 2, 3, 3, 4, 4, 5)
+ENTRIES = (1, 4, 8, 14, 24, 44, 90, 150, 240, 340)
+PEOPLE = (1, 1, 2, 3, 4, 5, 7, 7, 7, 7)
+SITES = (1, 1, 1, 2, 2, 3, 3, 3, 3, 3)
+# Further people, whose site the log never states.
+UNPLACED = (0, 0, 0, 0, 0, 0, 0, 9, 15, 22)
+# For each number of them, the fewest nodes in which a backtracking search may place them.
+SEARCH_NODES = {9: 20, 15: 300, 22: 5000}
 # The level at which each type of entry first appears, and its weight.
 EVENTS = {
     "enter": (1, 8), "cancel": (4, 2), "place": (5, 2), "correct": (5, 1), "swap": (6, 3),
@@ -34,6 +42,7 @@ _CAPITAL = re.compile(r" [A-Z][a-z]")
 @dataclass
 class Record:
     author: str
+    # Empty if it counts for the site of an author whom the log never places.
     town: str
     amount: int
     stands: bool = True
@@ -49,6 +58,8 @@ class Company:
     people: list[str]
     towns: list[str]
     ids: Iterator[int]
+    # The site of each person whom the log never places.
+    unplaced: dict[str, str] = field(default_factory=dict)
     places: dict[str, str] = field(default_factory=dict)
     records: dict[str, Record] = field(default_factory=dict)
 
@@ -62,6 +73,10 @@ class Company:
             if entry := self._entry(self.rng.choice(types)):
                 yield entry
 
+    def standing(self, town: str) -> list[Record]:
+        records = (record for record in self.records.values() if record.stands)
+        return [one for one in records if (one.town or self.unplaced[one.author]) == town]
+
     def _entry(self, name: str) -> str | None:
         rng, places = self.rng, self.places
         a, b, town = rng.choice(self.people), rng.choice(self.people), rng.choice(self.towns)
@@ -73,6 +88,8 @@ class Company:
                 return None
             places[a] = town
         elif name == "enter":
+            if self.unplaced and rng.chance(0.8):
+                a = rng.choice(list(self.unplaced))
             id_ = f"R-{next(self.ids)}"
             self.records[id_] = Record(a, places.get(a, ""), amount)
         elif name in ("swap", "join"):
@@ -98,20 +115,22 @@ def build(draw: Draw) -> World:
     log, room = rng.choice(wording.LOGS), int(size * FILL) - (40 if level == 1 else QUESTION_TOKENS)
     count = min(ENTRIES[level - 1], room // TOKENS_PER_ENTRY)
     cast, sites = min(PEOPLE[level - 1], 1 + count // 5), SITES[level - 1]
+    extra = min(UNPLACED[level - 1], count // 10)
     everyone = [f"{first} {last}" for first in rng.sample(NAMES, 20) for last in SURNAMES[::2]]
-    people, towns = rng.sample(everyone, cast + 8 + size // 400), rng.sample(TOWNS, sites + 5)
-    ids = iter(rng.shuffled(range(100, 1000 + size // 10)))
-    asked = Company(rng, log, level, people[:cast], towns[:sites], ids)
-    others = Company(rng, log, level, people[cast:], towns[sites:], ids)
-
-    source = asked.entries()
-    relevant = list(islice(source, count))
-    while not any(record.stands for record in asked.records.values()):
-        relevant.append(next(source))
-    room -= round(_tokens("\n".join(relevant)))
-    padding = []
+    people = rng.sample(everyone, cast + extra + 8 + size // 400)
+    towns = rng.sample(TOWNS, sites + 5)
+    relevant: list[str] = []
+    while not relevant:
+        ids = iter(rng.shuffled(range(100, 1000 + size // 10)))
+        homes = rng.shuffled(towns[position % sites] for position in range(extra))
+        unplaced = dict(zip(people[cast:], homes, strict=False))
+        asked = Company(rng, log, level, people[:cast], towns[:sites], ids, unplaced)
+        relevant = _audited(asked, count) if unplaced else _plain(asked, count)
+    others = Company(rng, log, level, people[cast + extra :], towns[sites:], ids)
+    room -= round(_tokens("\n".join(relevant) + _unplaced_rule(asked)))
+    noted, padding = [one for one in people if one not in unplaced], []
     for entry in others.entries():
-        lines = [entry, _note(rng, log, people, towns)] if rng.chance(0.3) else [entry]
+        lines = [entry, _note(rng, log, noted, towns)] if rng.chance(0.3) else [entry]
         room -= round(_tokens("\n".join([*lines, ""])))
         if room < 0:
             break
@@ -119,6 +138,64 @@ def build(draw: Draw) -> World:
     turns = rng.shuffled([iter(relevant)] * len(relevant) + [iter(padding)] * len(padding))
     heading = f"{rng.between(10**5, 10**6 - 1)}: {log.title}, oldest entry first"
     return _question(asked, "\n".join([heading, "", *map(next, turns)]))
+
+
+def _plain(company: Company, count: int) -> list[str]:
+    source = company.entries()
+    entries = list(islice(source, count))
+    while not any(record.stands for record in company.records.values()):
+        entries.append(next(source))
+    return entries
+
+
+def _audited(company: Company, count: int) -> list[str]:
+    """Return entries with two audits among them, or none if they settle too little or easily."""
+    source, entries = company.entries(), list[str]()
+    # What each unplaced person adds to each audit.
+    shares = {person: [0, 0] for person in company.unplaced}
+    for audit in range(2):
+        entries += islice(source, count * 9 // 20)
+        totals = []
+        for town in company.towns:
+            records = company.standing(town)
+            totals.append(f"{town} {sum(record.amount for record in records)}")
+            for record in records:
+                if not record.town:
+                    shares[record.author][audit] += record.amount
+        entries.append(wording.AUDIT.format(unit=company.log.unit, totals="; ".join(totals)))
+    homes = [company.towns.index(town) for town in company.unplaced.values()]
+    # Both audits' shares fit in one number, so that one sum checks both.
+    if _placings([first + (second << 15) for first, second in shares.values()], homes) > 1:
+        return []
+    things = [(tuple(share), range(3)) for share in shares.values()]
+    limits = [
+        tuple(
+            sum(shares[one][audit] for one in shares if company.unplaced[one] == town)
+            for audit in range(2)
+        )
+        for town in company.towns
+    ]
+    is_hard = is_hard_to_pack(things, limits, SEARCH_NODES.get(len(shares), 0))
+    return [*entries, *islice(source, count // 10)] if is_hard else []
+
+
+def _placings(shares: list[int], homes: list[int]) -> int:
+    """Count the ways to split the shares among three sites that give the same sums as `homes`."""
+    import numpy as np
+
+    weights = np.array([0, 1, 1 << 30], np.int64)
+    sums = [np.zeros(1, np.int64), np.zeros(1, np.int64)]
+    for position, share in enumerate(shares):
+        sums[position % 2] = np.add.outer(sums[position % 2], share * weights).ravel()
+    wanted, found = np.sort(weights[homes] @ shares - sums[0]), np.sort(sums[1])
+    return int((found.searchsorted(wanted, "right") - found.searchsorted(wanted)).sum())
+
+
+def _unplaced_rule(company: Company) -> str:
+    if not company.unplaced:
+        return ""
+    people, towns = listed(sorted(company.unplaced)), listed(company.towns, "or")
+    return wording.UNPLACED.format(people=people, towns=towns) + "\n"
 
 
 def _question(company: Company, document: str) -> World:
@@ -141,14 +218,12 @@ def _question(company: Company, document: str) -> World:
         f"Each {log.record} counts for the {log.site} where its author worked when entering it, "
         f"unless a later entry books that {log.record} elsewhere. It does not follow people who "
         f"move. Leave out any that is cancelled at the end of the log, and use corrected amounts.\n"
+        f"{_unplaced_rule(company)}"
         f"For {listed(company.towns)}, give the number of {log.record}s and their total in "
         f"{log.unit}. Reply with a JSON object that has an entry for each {log.site} asked about, "
         f'such as {{"{company.towns[0]}": {{"count": 1, "total": 7}}}}.'
     )
-    expected = {
-        town: figures([record for record in records if record.town == town])
-        for town in company.towns
-    }
+    expected = {town: figures(company.standing(town)) for town in company.towns}
     return FieldsQuestion(f"{document}\n\n{question}", expected)
 
 

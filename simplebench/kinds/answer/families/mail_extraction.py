@@ -1,9 +1,8 @@
 """Extracts an invoice as it stands after a thread of corrections."""
 
-from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from simplebench.kinds.answer.documents import mail as wording
 from simplebench.kinds.answer.documents.fields import FieldsQuestion
@@ -13,9 +12,15 @@ from simplebench.kinds.people import some_day, spelled
 from simplebench.kinds.rng import Rng
 from simplebench.kinds.words import NAMES, TOWNS, bullets
 
-MESSAGES = (0, 1, 2, 4, 7, 12, 20, 36, 40, 50)
+MESSAGES = (0, 1, 2, 4, 7, 12, 20, 20, 20, 20)
 # Further messages that may not have arrived. Only the final total shows which did.
-UNCONFIRMED = (0, 0, 0, 0, 0, 0, 0, 0, 7, 11)
+UNCONFIRMED = (0, 0, 0, 0, 0, 0, 0, 8, 12, 16)
+UNCONFIRMED_CHANGES = {
+    "buyer": ("add", "remove", "exchange", "exchange"),
+    "seller": ("raise price", "cut price", "swap prices"),
+}
+# The least that a search for that total must try, as a share of all the choices.
+SEARCHED_SHARE = 0.15
 LINES = (0, 2, 2, 3, 3, 4, 5, 6, 7, 7)
 # The level at which each type of change first appears, and the side that may make it.
 CHANGES = {
@@ -71,8 +76,10 @@ def build(draw: Draw) -> World:
         return _one_fact(rng, company)
     items, issued = rng.sample(wording.TRADES[trade], LINES[level - 1]), some_day(rng)
     number, order = f"INV-{rng.between(1000, 9999)}", f"PO-{rng.between(100, 999)}"
+    # Large quantities spread the totals out, so that one can show which messages arrived.
+    scale = 20 if UNCONFIRMED[level - 1] else 1
     first = Invoice(
-        {item: rng.between(12, 48) for item in items},
+        {item: rng.between(12 * scale, 48 * scale) for item in items},
         {item: rng.between(14, 79) for item in items},
         issued + timedelta(days=rng.between(20, 45)),
         order if rng.chance(0.5) else None,
@@ -175,25 +182,52 @@ def _thread(rng: Rng, first: Invoice, level: int) -> list[Mail]:
 
 def _unconfirmed(rng: Rng, start: Invoice, numbers: list[int]) -> tuple[list[Mail], Invoice]:
     """Return messages, and an invoice that some of them lead to and whose total shows which."""
-    types = ("add", "remove", "exchange", "exchange", "raise price", "cut price", "swap prices")
+    import numpy as np
+
+    items = list(start.counts)
+
+    def invoice(figures: Any) -> Invoice:
+        """Given a table with a column for each outcome, the invoice stands for all of them."""
+        counts, prices = (dict(zip(items, half, strict=True)) for half in figures)
+        return Invoice(counts, prices, start.due, start.order)
+
+    def changed(figures: Any, side: str) -> tuple[Phrase, Any]:
+        a, b = rng.sample(items, 2)
+        size = rng.between(11, 99) if side == "buyer" else rng.between(2, 9)
+        change, after = Phrase(rng.choice(UNCONFIRMED_CHANGES[side]), a, b, size), figures.copy()
+        _apply(change, result := invoice(after))
+        return change, np.array([[*result.counts.values()], [*result.prices.values()]])
+
     while True:
         thread: list[Mail] = []
-        outcomes = [start]
+        figures = np.array([[*start.counts.values()], [*start.prices.values()]], np.int32)[
+            ..., None
+        ]
         while len(thread) < len(numbers):
-            a, b = rng.sample(start.counts, 2)
-            change = Phrase(rng.choice(types), a, b, rng.between(2, 9))
-            mail = Mail(numbers[len(thread)], CHANGES[change.type][1], change, confirmed=False)
-            try:
-                changed = [_replay(invoice, [mail]) for invoice in outcomes]
-            except ValueError:
-                continue
-            thread.append(mail)
-            outcomes += changed
-        # A total near either extreme would give most of the choices away.
-        ranked = sorted(outcomes, key=lambda invoice: invoice.total)
-        ways, margin = Counter(invoice.total for invoice in ranked), len(ranked) // 6
-        if unique := [one for one in ranked[margin:-margin] if ways[one.total] == 1]:
-            return thread, rng.choice(unique)
+            side = rng.choice(("buyer", "seller"))
+            change, after = changed(figures, side)
+            mail = Mail(numbers[len(thread)], side, change, confirmed=False)
+            # A condition on the total ties a message to all before it, so the search cannot split.
+            if len(thread) % 2:
+                totals = np.sort(invoice(figures).total)
+                limit = int(totals[len(totals) // 2]) // 100 * 100
+                otherwise, instead = changed(figures, side)
+                mail = mail._replace(condition=Phrase("total", n=limit), otherwise=otherwise)
+                after = np.where(invoice(figures).total > limit, after, instead)
+            if after.min() >= 1:
+                thread.append(mail)
+                figures = np.concatenate([figures, after], axis=2)
+        totals = np.asarray(invoice(figures).total)
+        _, first, ways = np.unique(totals, return_index=True, return_counts=True)
+        unique = first[ways == 1]
+        # A search leaves a branch at once if all its totals are too high, or all too low.
+        steps = np.zeros(len(unique), int)
+        for depth in range(len(numbers)):
+            branches = totals.reshape(-1, 2**depth)
+            steps += 2 * np.sort(branches.min(0)).searchsorted(totals[unique], "right")
+            steps -= 2 * np.sort(branches.max(0)).searchsorted(totals[unique])
+        if hard := unique[steps >= SEARCHED_SHARE * len(totals)].tolist():
+            return thread, invoice(figures[..., rng.choice(hard)].tolist())
 
 
 def _mail(rng: Rng, number: int, thread: list[Mail], invoice: Invoice, level: int) -> Mail:

@@ -1,10 +1,12 @@
 """Routes support tickets by written rules.
 
-At middle levels, full teams pass tickets on. At the top, the tickets must fit the teams' time.
+At middle levels, full teams pass tickets on. At the top, the tickets must fit both the time and
+the money that each team has.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import add
 from typing import Any, NamedTuple
 
 from simplebench.kinds.answer.documents import tickets as wording
@@ -12,13 +14,18 @@ from simplebench.kinds.answer.documents.fields import FieldsQuestion, chosen
 from simplebench.kinds.answer.documents.short_answer import REQUEST, ShortQuestion, one_of
 from simplebench.kinds.family import Draw, World, WorldFamily
 from simplebench.kinds.rng import Rng
+from simplebench.kinds.search_effort import is_hard_to_pack
 from simplebench.kinds.words import NAMES, bullets, listed, numbered
 
-TICKETS = (1, 3, 4, 6, 9, 14, 22, 38, 18, 26)
+TICKETS = (1, 3, 4, 6, 9, 14, 22, 16, 24, 32)
 # Rules that come before the table of topics.
-OVERRIDES = (0, 1, 2, 3, 4, 4, 5, 6)
-SCORING_RULES = (0, 0, 0, 0, 0, 2, 3, 4)
-MISLEADING_FROM, EXCEPTIONS_FROM, FOLLOWING_FROM, SHARING_FROM = 3, 4, 8, 9
+OVERRIDES = (0, 1, 2, 3, 4, 4, 5)
+SCORING_RULES = (0, 0, 0, 0, 0, 2, 3)
+MISLEADING_FROM, EXCEPTIONS_FROM = 3, 4
+# At least this many sets of tickets use up each limit of each team, so no team is an easy start.
+FILLINGS = {8: 2, 9: 40, 10: 1000}
+# The fewest nodes in which a backtracking search may find a routing.
+SEARCH_NODES = {8: 30, 9: 1000, 10: 10_000}
 MAX_PASSES = 4
 BACKLOG = "Backlog"
 
@@ -47,20 +54,21 @@ class Workload(FieldsQuestion):
     """Any routing that keeps the rules passes. `expected` holds one of them."""
 
     allowed: dict[str, list[str]]
-    minutes: dict[str, int]
-    available: dict[str, int]
+    # For each unit, such as minutes, what each ticket needs and what each team has.
+    needs: dict[str, dict[str, int]]
+    limits: dict[str, dict[str, int]]
 
     def verdict(self, given: dict[str, Any]) -> tuple[bool, str]:
-        used = dict.fromkeys(self.available, 0)
+        plan = {ticket: chosen(given, ticket, teams) for ticket, teams in self.allowed.items()}
         for ticket, teams in self.allowed.items():
-            team = chosen(given, ticket, teams)
-            if team is None:
+            if plan[ticket] is None:
                 return False, f"{ticket} must go to {listed(teams, 'or')}."
-            used[team] += self.minutes[ticket]
-        for team, limit in self.available.items():
-            if used[team] > limit:
-                return False, f"{team} gets {used[team]} minutes of work, but has only {limit}."
-        return True, "Every ticket goes to a team that may take it and has the time."
+        for unit, limits in self.limits.items():
+            for team, limit in limits.items():
+                used = sum(n for ticket, n in self.needs[unit].items() if plan[ticket] == team)
+                if used > limit:
+                    return False, f"{team} gets {used} {unit} of tickets, but has only {limit}."
+        return True, "Every ticket goes to a team that may take it and has the time and money."
 
 
 def build(draw: Draw) -> World:
@@ -70,8 +78,8 @@ def build(draw: Draw) -> World:
     if level == 1:
         return _one_message(rng, desk.business, topics)
     teams = rng.sample(wording.TEAMS, 6)
-    if level >= SHARING_FROM:
-        return _workload(rng, desk.business, topics, teams, level)
+    if level in FILLINGS:
+        return _workload(rng, desk.business, topics, sorted(teams[:4]), level)
     by_topic = dict(zip(topics, teams + rng.sample(teams, 2), strict=True))
     overrides = [
         (_rule(rng, topics, level), rng.choice(teams)) for _ in range(OVERRIDES[level - 1])
@@ -86,19 +94,11 @@ def build(draw: Draw) -> World:
 
     for ticket in tickets:
         ticket.score = sum(points for condition, points in scoring if condition.holds(ticket))
-        earlier = [one for one in tickets[: ticket.number - 1] if one.customer == ticket.customer]
         team = by_topic[ticket.topic]
-        if level >= FOLLOWING_FROM and earlier and earlier[-1].team != BACKLOG:
-            team = earlier[-1].team
         ticket.team = next((to for rule, to in overrides if rule.holds(ticket)), team)
         _pass_on(tickets, ticket.team, capacity, backups)
 
     rules = [f"If {rule.text}, it goes to {team}." for rule, team in overrides]
-    if level >= FOLLOWING_FROM:
-        rules.append(
-            "If the customer has written before and their latest earlier ticket is not in "
-            f"{BACKLOG}, it goes to the team that holds that ticket at this moment."
-        )
     table = "; ".join(f"{topic}: {by_topic[topic]}" for topic in desk.topics)
     rules.append(f"Otherwise it goes by its topic ({table}).")
     sections = [
@@ -128,43 +128,70 @@ def _one_message(rng: Rng, business: str, topics: list[str]) -> ShortQuestion:
 
 
 def _workload(rng: Rng, business: str, topics: list[str], teams: list[str], level: int) -> Workload:
-    # Teams are dealt out in turn, so that none has few enough topics to be an easy place to start.
     skilled = {
-        topic: [teams[(position + step) % len(teams)] for step in (0, 1, 3)]
+        topic: [team for team in teams if team != teams[position % len(teams)]]
         for position, topic in enumerate(topics)
     }
-    bans = {team: _rule(rng, topics, level) for team in teams}
-    tickets = _tickets(rng, topics, TICKETS[level - 1])
-    durations = rng.sample(range(15, 140), len(tickets))
-    allowed, minutes, plan, lines = {}, {}, {}, []
-    available = dict.fromkeys(sorted(teams), 0)
-    for ticket, duration in zip(tickets, durations, strict=True):
-        name, able = f"T{ticket.number}", sorted(skilled[ticket.topic])
-        allowed[name] = [team for team in able if not bans[team].holds(ticket)] or able
-        # Filling the emptier of two teams keeps the loads even, but gives no rule to follow.
-        some = rng.shuffled(allowed[name])[:2]
-        plan[name], minutes[name] = min(some, key=available.__getitem__), duration
-        available[plan[name]] += duration
-        lines.append(f"{_written(rng, ticket, topics, level)} [{duration} minutes]")
-    table = "; ".join(f"{topic}: {listed(sorted(skilled[topic]), 'or')}" for topic in topics)
-    times = "; ".join(f"{team}: {limit}" for team, limit in available.items())
+    while True:
+        bans = {team: _rule(rng, topics, level) for team in teams}
+        tickets = {f"T{one.number}": one for one in _tickets(rng, topics, TICKETS[level - 1])}
+        minutes = dict(zip(tickets, rng.sample(range(15, 140), len(tickets)), strict=True))
+        needs = {"minutes": minutes, "dollars": {name: one.amount for name, one in tickets.items()}}
+        limits = {unit: dict.fromkeys(teams, 0) for unit in needs}
+        allowed, plan = {}, {}
+        for name, ticket in tickets.items():
+            able = skilled[ticket.topic]
+            allowed[name] = [team for team in able if not bans[team].holds(ticket)] or able
+            # Filling the emptier of two teams keeps the loads even, but gives no rule to follow.
+            plan[name] = min(rng.shuffled(allowed[name])[:2], key=limits["minutes"].__getitem__)
+            for unit in needs:
+                limits[unit][plan[name]] += needs[unit][name]
+        things = [
+            ((minutes[name], one.amount), [teams.index(team) for team in allowed[name]])
+            for name, one in tickets.items()
+        ]
+        rooms = [(limits["minutes"][team], limits["dollars"][team]) for team in teams]
+        if all(
+            _fillings([n for name, n in needs[unit].items() if team in allowed[name]], limit)
+            >= FILLINGS[level]
+            for unit in needs
+            for team, limit in limits[unit].items()
+        ) and is_hard_to_pack(things, rooms, SEARCH_NODES[level]):
+            break
+    table = "; ".join(f"{topic}: {listed(skilled[topic], 'or')}" for topic in sorted(topics))
+    times = "; ".join(f"{team}: {limit}" for team, limit in limits["minutes"].items())
+    budgets = "; ".join(f"{team}: ${limit}" for team, limit in limits["dollars"].items())
     rules = [
         f"Each ticket goes to one of the teams for its topic ({table}).",
-        *(f"{team} refuses a ticket if {bans[team].text}." for team in available),
+        *(f"{team} refuses a ticket if {bans[team].text}." for team in teams),
         "A ticket may not go to a team that refuses it. If all three teams for its topic refuse "
         "it, it may go to any of the three.",
         f"The tickets of a team may not take more minutes in all than it has today ({times}).",
+        "A team pays each of its tickets' amounts in full, and may not pay more in all than its "
+        f"budget ({budgets}).",
     ]
     sections = [
         f"You route support tickets for {business}. A ticket's topic is what the customer wants "
-        "help with now. The time that it takes is in square brackets.",
+        "help with now, and its amount is the sum in dollars that it names. The time that it takes "
+        "is in square brackets.",
         numbered(rules),
-        "\n".join(lines),
-        "Route every ticket. It can be done, with no minute to spare, and any routing that keeps "
-        "the rules is right. Reply with a JSON object that has every ticket, such as "
-        '{"T1": "Zephyr", "T2": "Willow"}.',
+        "\n".join(
+            f"{_written(rng, ticket, topics, level)} [{minutes[name]} minutes]"
+            for name, ticket in tickets.items()
+        ),
+        "Route every ticket. It can be done, with no minute and no dollar to spare, and any "
+        "routing that keeps the rules is right. Reply with a JSON object that has every ticket, "
+        'such as {"T1": "Zephyr", "T2": "Willow"}.',
     ]
-    return Workload("\n\n".join(sections), plan, allowed, minutes, available)
+    return Workload("\n\n".join(sections), plan, allowed, needs, limits)
+
+
+def _fillings(sizes: list[int], limit: int) -> int:
+    """Count the sets of sizes that add up to the limit."""
+    ways = [1] + [0] * limit
+    for size in sizes:
+        ways[size:] = map(add, ways[size:], ways[:-size])
+    return ways[limit]
 
 
 def _tickets(rng: Rng, topics: list[str], count: int) -> list[Ticket]:

@@ -1,18 +1,36 @@
-"""Rewrites a report in a house style. The rules leave one right text, so no fact can be lost."""
+"""Rewrites a report in a house style. The rules leave one right text, so no fact can be lost.
 
+The top levels first cut the report to a few sentences that still name every client.
+"""
+
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from simplebench.kinds.family import Draw, World, WorldFamily
 from simplebench.kinds.instruction import reports as wording
-from simplebench.kinds.instruction.rewrites import Rewrite
+from simplebench.kinds.instruction.rewrites import Digest, Rewrite
 from simplebench.kinds.people import CITIES, SURNAMES, WEEKDAYS, some_day, spelled
 from simplebench.kinds.rng import Rng
-from simplebench.kinds.words import COLOURS, NAMES, THINGS, TOWNS, numbered
+from simplebench.kinds.search_effort import is_hard_to_cover
+from simplebench.kinds.words import COLOURS, NAMES, THINGS, TOWNS, listed, numbered
 
-SENTENCES = (1, 2, 3, 4, 6, 9, 14, 26, 44, 70)
+SENTENCES = (1, 2, 3, 4, 6, 9, 14, 24, 40, 58)
 # The level at which each rule first appears.
 NAMES_FROM, DATES_FROM, AMOUNTS_FROM, ORDER_FROM, OMISSIONS_FROM, WORKING_DAYS_FROM = range(3, 9)
+
+
+class Cut(NamedTuple):
+    clients: int
+    # How many sentences may stay, and how many clients each names.
+    kept: int
+    width: int
+    # The fewest nodes in which a backtracking search may find sentences to keep.
+    nodes: int
+
+
+CUTS = {8: Cut(22, 5, 5, 30), 9: Cut(34, 8, 5, 200), 10: Cut(46, 11, 5, 1500)}
 
 
 @dataclass(frozen=True)
@@ -22,6 +40,7 @@ class Event:
     day: date
     amount: int
     action: str
+    clients: list[str]
     # The sentence as the original has it.
     text: str
 
@@ -31,7 +50,10 @@ def build(draw: Draw) -> World:
     if level == 1:
         return _one_change(rng)
     trade, count = rng.choice(wording.TRADES), SENTENCES[level - 1]
-    events = _events(rng, trade, count, level)
+    cut = CUTS.get(level)
+    clients, enough = _clients(rng, cut, count) if cut else ([[]] * count, [])
+    events = _events(rng, trade, clients, level)
+    towns = [events[position].town for position in enough]
     anchor = events[0].day
     if level >= ORDER_FROM:
         events = rng.shuffled(events)
@@ -52,7 +74,14 @@ def build(draw: Draw) -> World:
             f'Work out each amount that is given by comparison, and write it in the form "a '
             f'{trade.term} of 12 {trade.unit}", without the part in brackets.'
         )
-    if level >= OMISSIONS_FROM:
+    if cut:
+        rules.append(
+            f'Keep at most {cut.kept} sentences. The names after "on behalf of" are clients, and '
+            f"each of the {cut.clients} clients must be in at least one sentence that you keep. It "
+            "can be done, and any such choice is right. A sentence that you leave out still counts "
+            "for working out dates and amounts."
+        )
+    elif level >= OMISSIONS_FROM:
         limit = sorted(event.amount for event in events)[count // 5]
         rules.append(f"Leave out each sentence whose amount is under {limit} {trade.unit}.")
         events = [event for event in events if event.amount >= limit]
@@ -69,7 +98,34 @@ def build(draw: Draw) -> World:
         "\n\nChange nothing else: keep every other word as it is. Reply with the new report "
         "between <text> and </text>, one sentence on each line."
     )
-    return Rewrite(prompt, original, _styled(trade, events, level))
+    if not cut:
+        return Rewrite(prompt, original, _styled(trade, events, level))
+
+    def styled(kept: list[str]) -> str:
+        return _styled(trade, [event for event in events if event.town in kept], level)
+
+    by_town = {event.town: event.clients for event in events}
+    return Digest(prompt, original, styled(towns), by_town, cut.kept, styled)
+
+
+def _clients(rng: Rng, cut: Cut, count: int) -> tuple[list[list[str]], list[int]]:
+    """Return the clients of each sentence, and the positions of a few that name them all."""
+    names = rng.sample(wording.CLIENTS, cut.clients)
+    groups = [names[start :: cut.kept] for start in range(cut.kept)]
+    groups += [[] for _ in range(count - cut.kept)]
+    uses = Counter(names)
+    for group in groups:
+        # Every client ends up in about as many sentences, so none is a place to start.
+        others = (name for name in names if name not in group)
+        rarest = sorted(others, key=lambda name: uses[name] + 2 * rng.random())
+        added = rarest[: cut.width - len(group)]
+        group += added
+        uses.update(added)
+    order = rng.shuffled(range(count))
+    clients = [sorted(groups[old]) for old in order]
+    if not is_hard_to_cover(clients, cut.kept, cut.nodes):
+        return _clients(rng, cut, count)
+    return clients, [order.index(old) for old in range(cut.kept)]
 
 
 def _one_change(rng: Rng) -> Rewrite:
@@ -86,12 +142,13 @@ def _one_change(rng: Rng) -> Rewrite:
     return Rewrite(prompt, original, notice.format(**before | {changed: new}))
 
 
-def _events(rng: Rng, trade: wording.Trade, count: int, level: int) -> list[Event]:
+def _events(rng: Rng, trade: wording.Trade, clients: list[list[str]], level: int) -> list[Event]:
+    count = len(clients)
     surnames = rng.sample(SURNAMES, 1 + count // 4)
     people = [f"{name} {rng.choice(surnames)}" for name in rng.sample(NAMES, 1 + count // 3)]
     start = some_day(rng)
     events: list[Event] = []
-    for town in rng.sample(TOWNS, count):
+    for town, served in zip(rng.sample(TOWNS, count), clients, strict=True):
         day, amount = start + timedelta(days=rng.between(0, 40)), rng.between(60, 240)
         when, what = f"On {spelled(rng, day)}", f"a {trade.thing} of {amount} {trade.unit}"
         if events and level >= DATES_FROM and rng.chance(0.5 + level / 21):
@@ -107,8 +164,9 @@ def _events(rng: Rng, trade: wording.Trade, count: int, level: int) -> list[Even
             amount, word = other.amount + step * gap, trade.more if step > 0 else trade.less
             what = f"a {trade.thing} ({gap} {trade.unit} {word} than the {other.town} one)"
         who, action = rng.choice(people), rng.choice(trade.actions)
+        action += f" on behalf of {listed(served)}" if served else ""
         text = f"{when}, {action.format(who=who, what=what, town=town)}."
-        events.append(Event(who, town, day, amount, action, text))
+        events.append(Event(who, town, day, amount, action, served, text))
     return events
 
 
