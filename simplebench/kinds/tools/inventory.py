@@ -1,5 +1,6 @@
 """Draw the records of the untidy API: things that must leave one place for others."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import permutations
 
@@ -17,25 +18,33 @@ class Domain:
     event: str
     # This is the automatic job whose locks may be released.
     job: str
+    # A place limits these as well as size, at the top levels.
+    other_loads: tuple[str, str]
 
 
 DOMAINS = (
-    Domain("volume", "server", "GB", "TB", "is being switched off", "backup-job"),
-    Domain("pallet", "warehouse", "kg", "t", "has a leaking roof", "stocktake-job"),
-    Domain("charger", "substation", "W", "kW", "is due for repair", "metering-job"),
-    Domain("shipment", "truck", "kg", "t", "has broken down", "routing-job"),
-    Domain("stream", "relay", "kbps", "Mbps", "is being retired", "monitor-job"),
-    Domain("batch", "cellar", "L", "kL", "is closing for cleaning", "sampling-job"),
-)
-# For each level: the things that can be moved, the places that take them, and the room that
-# each of those places has to spare.
+    Domain("volume", "server", "GB", "TB", "is being switched off", "backup-job",
+           ("iops", "connections")),
+    Domain("pallet", "warehouse", "kg", "t", "has a leaking roof", "stocktake-job",
+           ("cartons", "insured_euros")),
+    Domain("charger", "substation", "W", "kW", "is due for repair", "metering-job",
+           ("leakage_microamps", "telemetry_bps")),
+    Domain("shipment", "truck", "kg", "t", "has broken down", "routing-job",
+           ("litres", "insured_euros")),
+    Domain("stream", "relay", "kbps", "Mbps", "is being retired", "monitor-job",
+           ("viewers", "buffer_mb")),
+    Domain("batch", "cellar", "L", "kL", "is closing for cleaning", "sampling-job",
+           ("cooling_watts", "insured_euros")),
+)  # fmt: skip
+# For each level: the things that can be moved, the places that take them, the loads that a place
+# limits, and the most room that it has to spare. From level 8 that room lets only a few packings
+# fit, and yet keeps a place's limits from being the exact sums of what it takes.
 SHAPES = (
-    (4, 1, 0), (3, 1, 0), (4, 1, 0), (5, 1, 0), (5, 2, 120),
-    (7, 2, 25), (8, 3, 15), (9, 3, 0), (16, 4, 0), (20, 4, 0),
+    (4, 1, 1, 0), (3, 1, 1, 0), (4, 1, 1, 0), (5, 1, 1, 0), (5, 2, 1, 120),
+    (7, 2, 1, 25), (8, 3, 1, 15), (13, 3, 2, 20), (19, 4, 2, 15), (26, 4, 3, 30),
 )  # fmt: skip
 CAPACITY_LEVEL = 5
-# From this level sizes have four digits. With three, many packings of 20 things would fit.
-LARGE_SIZE_LEVEL = 10
+DEALS = 20
 # The first level at which a move can meet each fault. An "ignored" move answers 200 and does
 # nothing, and a "lost reply" answers 504 although the move was made.
 TEMPORARY_FAULTS = {"503": 3, "504": 5, "lost reply": 5, "ignored": 6}
@@ -46,20 +55,25 @@ PERMANENT_FAULTS = {"403": 1, "500": 3, "ignored": 6}
 class Place:
     id: str
     name: str
-    capacity: int = 0
+    limits: tuple[int, ...] = ()
 
 
 @dataclass
 class Thing:
     id: str
     place: str
-    size: int
+    # The size comes first.
+    loads: tuple[int, ...]
     revision: int
     uses_large_unit: bool
     locked_by: str | None = None
     # Each try at a move takes the first of the temporary faults that are left.
     temporary_faults: tuple[str, ...] = ()
     permanent_fault: str | None = None
+
+
+def total_loads(things: Iterable[Thing]) -> tuple[int, ...]:
+    return tuple(map(sum, zip(*(thing.loads for thing in things), strict=True)))
 
 
 def look_alike_ids(rng: Rng, prefix: str, length: int, count: int) -> list[str]:
@@ -72,8 +86,8 @@ class Inventory:
     def __init__(self, rng: Rng, level: int) -> None:
         self.rng, self.level = rng, level
         self.domain = rng.choice(DOMAINS)
-        self._size_range = (1100, 4900) if level >= LARGE_SIZE_LEVEL else (110, 990)
-        movable_count, target_count, spare = SHAPES[level - 1]
+        movable_count, target_count, self._load_count, spare = SHAPES[level - 1]
+        self.other_loads = self.domain.other_loads[: self._load_count - 1]
         self._ids = look_alike_ids(rng, self.domain.thing[0], 5, 40)
         self.things: dict[str, Thing] = {}
         self._draw_places(target_count)
@@ -87,16 +101,33 @@ class Inventory:
                 thing.permanent_fault = "403"
             return
         # Dealing the things out first guarantees that they all fit.
-        for position, target in enumerate(self.targets):
+        for target, share in zip(self.targets, self._deal(), strict=True):
             residents = [self._add(target) for _ in range(1 + (level >= CAPACITY_LEVEL))]
-            share = self.movable[position::target_count]
-            target.capacity = spare + sum(thing.size for thing in (*residents, *share))
+            target.limits = tuple(
+                load + (rng.between(0, spare) if self.other_loads else spare)
+                for load in total_loads([*residents, *share])
+            )
         for decoy in self.decoys:
-            decoy.capacity = self._add(decoy).size + rng.between(500, 3000)
+            decoy.limits = tuple(load + rng.between(500, 3000) for load in self._add(decoy).loads)
         self._add_faults()
-        self.source.capacity = sum(thing.size for thing in (*self.movable, *self.stuck))
+        self.source.limits = total_loads([*self.movable, *self.stuck])
         if level >= CAPACITY_LEVEL:
             self._add_outdated_rows()
+
+    def _deal(self) -> list[list[Thing]]:
+        """Prefer ordinary shares, because a very light or heavy one shows what belongs in it."""
+        count, orders = len(self.targets), [self.movable]
+        if self.other_loads:
+            orders = [self.rng.shuffled(self.movable) for _ in range(DEALS)]
+        deals = [[order[first::count] for first in range(count)] for order in orders]
+        return min(deals, key=lambda deal: max(map(self._distance_from_average, deal)))
+
+    def _distance_from_average(self, share: list[Thing]) -> int:
+        loads = zip(total_loads(share), total_loads(self.movable), strict=True)
+        return sum((part * len(self.movable) - whole * len(share)) ** 2 for part, whole in loads)
+
+    def _draw_loads(self) -> tuple[int, ...]:
+        return tuple(self.rng.between(110, 990) for _ in range(self._load_count))
 
     def _draw_places(self, target_count: int) -> None:
         rng = self.rng
@@ -111,8 +142,8 @@ class Inventory:
     def _add(self, place: Place) -> Thing:
         rng = self.rng
         uses_large_unit = self.level >= 7 and rng.chance(0.3)
-        size, revision = rng.between(*self._size_range), rng.between(3, 9)
-        thing = Thing(self._ids.pop(), place.id, size, revision, uses_large_unit)
+        loads, revision = self._draw_loads(), rng.between(3, 9)
+        thing = Thing(self._ids.pop(), place.id, loads, revision, uses_large_unit)
         self.things[thing.id] = thing
         return thing
 
@@ -140,5 +171,5 @@ class Inventory:
             elif rng.chance(0.5):
                 old.place = rng.choice(self.targets).id
             else:
-                old.size = rng.between(*self._size_range)
+                old.loads = self._draw_loads()
             self.outdated.append(old)

@@ -63,6 +63,10 @@ class Rules:
         return row["paid"] * self.number("The charge is #%") // 100
 
 
+def goes_to_credit(row):
+    return row["paid_by"] == "voucher" or row["moves"] > 0
+
+
 def say(intent):
     return call("message_customer", intent=intent)
 
@@ -93,49 +97,68 @@ class Clerk:
 
     def add(self, **amounts):
         for key in amounts.keys() & self.account.keys():
-            self.account[key] += amounts[key]
+            self.account[key] = max(0, self.account[key] + amounts[key])
 
     def cancel(self, row, fee):
         refund, to = row["paid"] - fee, {}
         if "paid_by" in row:
-            to["to"] = "credit" if row["paid_by"] == "voucher" or row["moves"] else "card"
+            to["to"] = "credit" if goes_to_credit(row) else "card"
         yield call(f"cancel_{self.noun}", id=row["id"], refund=refund, **to)
         self.add(points=-(refund // 10), cancellations=1, credit=refund * ("credit" in to.values()))
         row["status"] = "cancelled"
         self.changed.append(row["id"])
         self.refunded += refund
 
-    def reach(self, target):
-        in_turn = "in order of id" in self.rules.text and self.careless != "order"
+    def sets_reaching(self, card, credit):
+        """Meet in the middle. Yield each set that gives both totals, as rows with their fees."""
+        rules, in_turn = self.rules, self.careless != "order"
+        rows = [row for row in self.rows if row["status"] == "active"]
+        rows = [row for row in rows if rules.fee(self.account, row, "") is not None]
+        rows.sort(key=lambda row: row["id"])
+        needed = rules.number("has # points")
 
         @cache
-        def fee_of(position, earlier, is_loyal):
-            account = self.account | {"points": needed if is_loyal else -1}
-            account["cancellations"] = account.get("cancellations", 0) + earlier
-            return self.rules.fee(account, rows[position], "")
+        def cancelling(position, state):
+            """Return the fee, both refunds as one number, and the next count and points."""
+            row, (count, points) = rows[position], state
+            fee = rules.fee({"cancellations": count, "points": points}, row, "")
+            refund = row["paid"] - fee
+            points -= refund // 10
+            following = (count + 1, points if points >= needed else 0) if in_turn else state
+            return fee, refund << 20 * goes_to_credit(row), following
 
-        rows = sorted((r for r in self.rows if r["status"] == "active"), key=lambda r: r["id"])
-        needed = self.rules.number("has # points")
-        sets = [(0, 0, self.account.get("points", 0), ())]
-        for position, row in enumerate(rows):
-            for total, fees, points, chosen in sets.copy():
-                fee = fee_of(position, len(chosen) * in_turn, points >= needed)
-                if fee is not None and total + (refund := row["paid"] - fee) <= target:
-                    left = points - refund // 10 * in_turn
-                    sets.append((total + refund, fees + fee, left, (*chosen, (row, fee))))
-        exact = [each for each in sets if each[0] == target]
-        if not exact:
-            yield say("refuse")
-            return
-        yield say("ask_to_confirm")
-        for row, fee in min(exact, key=lambda each: each[1])[3]:
+        def extend(sets, positions):
+            """For each state, `sets` holds totals with a mask of the chosen rows below them."""
+            for position in positions:
+                for state, before in [(state, each.copy()) for state, each in sets.items()]:
+                    _, refunds, following = cancelling(position, state)
+                    step = refunds << 32 | 1 << position
+                    sets.setdefault(following, []).extend([each + step for each in before])
+            return sets
+
+        start = (self.account["cancellations"], self.account["points"])
+        split, target = len(rows) * 3 // 5, credit << 20 | card
+        for middle, firsts in extend({start: [0]}, range(split)).items():
+            missing = {target - (each >> 32): each for each in firsts}
+            for lasts in extend({middle: [0]}, range(split, len(rows))).values():
+                for mask in [each | missing[each >> 32] for each in lasts if each >> 32 in missing]:
+                    state, chosen = start, []
+                    for position in (at for at in range(len(rows)) if mask >> at & 1):
+                        fee, _, state = cancelling(position, state)
+                        chosen.append((rows[position], fee))
+                    yield chosen
+
+    def reach(self, card, credit):
+        chosen = next(self.sets_reaching(card, credit), [])
+        yield say("ask_to_confirm" if chosen else "refuse")
+        for row, fee in chosen:
             yield from self.cancel(row, fee)
 
     def handle(self, request):
         """Return the customer's last words."""
         rules, account = self.rules, self.account
-        if target := re.search(r"exactly (\d+)", request):
-            return (yield from self.reach(int(target[1])))
+        if totals := re.findall(r"exactly (\d+)", request):
+            return (yield from self.reach(*map(int, totals)))
         fits = [row for row in self.rows if row["id"] in request or row["town"] in request]
         if len(fits) > 1 and self.careless != "which":
             answer = yield say("ask_which")

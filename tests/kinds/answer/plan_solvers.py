@@ -4,7 +4,7 @@ import heapq
 import re
 from itertools import permutations, product
 
-from simplebench.kinds.answer.plans.timetable import Task, competing_pairs, shortest_schedule
+from simplebench.kinds.answer.plans.timetable import Search, Task, competing_pairs
 
 IMPOSSIBLE = {"impossible": True}
 STEP = r"([A-Z]\d)"
@@ -34,7 +34,7 @@ def read_shop(prompt):
 
 def scheduling(prompt):
     names, tasks, gaps, deadline = read_shop(prompt)
-    starts = dict(zip(names, shortest_schedule(tasks, gaps, 10**6), strict=False))
+    starts = dict(zip(names, Search(tasks, gaps, 10**6).shortest_schedule(), strict=False))
     end = max(start + task.duration for start, task in zip(starts.values(), tasks, strict=False))
     return {"starts": starts} if end <= deadline else IMPOSSIBLE
 

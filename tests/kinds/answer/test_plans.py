@@ -7,7 +7,7 @@ from simplebench.kinds.answer.families import planning, scheduling
 from simplebench.kinds.answer.plans.problem import is_impossible_item
 from simplebench.kinds.answer.plans.settings import WORKPLACES
 from simplebench.kinds.answer.plans.shop import Shop, Size, draw_shop
-from simplebench.kinds.answer.plans.timetable import Task, finish_time, shortest_schedule
+from simplebench.kinds.answer.plans.timetable import Search, Task, finish_time
 from simplebench.kinds.family import Draw
 from simplebench.kinds.rng import Rng
 from tests.kinds.answer import plan_solvers
@@ -54,7 +54,8 @@ def test_the_search_agrees_with_trying_every_order():
         shop = draw_shop(Rng(seed), WORKPLACES[0], size)
         gaps = [gap for gap, _ in shop.gaps]
         ends = [finish_time(shop.tasks, s) for s in plan_solvers.every_schedule(shop.tasks, gaps)]
-        assert finish_time(shop.tasks, shortest_schedule(shop.tasks, gaps, 10**6)) == min(ends)
+        starts = Search(shop.tasks, gaps, 10**6).shortest_schedule()
+        assert finish_time(shop.tasks, starts) == min(ends)
 
 
 def test_every_shortest_schedule_passes_and_no_other():
@@ -71,7 +72,7 @@ def test_every_shortest_schedule_passes_and_no_other():
 
 
 def test_the_bottleneck_bound_counts_the_work_before_and_after_the_busiest_resource():
-    shop = Shop(WORKPLACES[0], ["A", "B"], 3)
+    shop = Shop(WORKPLACES[0], ["A", "B"], 3, ["A1", "A2", "A3", "B1", "B2", "B3"])
     shop.tasks = [Task(2, ("cutter",)), Task(9, ("press",)), Task(3, ("binder",))] * 2
     shop.gaps = [((step, step + 1, shop.tasks[step].duration), "") for step in (0, 1, 3, 4)]
     assert scheduling.bottleneck_bound(shop) == 2 + 9 + 9 + 3

@@ -1,6 +1,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 
 from simplebench.kinds.play import play
@@ -18,20 +19,43 @@ def amount(text):
     return round(float(value) * (1000 if unit in ("TB", "t", "kW", "Mbps", "kL") else 1))
 
 
-def packing(sizes, room):
-    """Fill one place after another. Return the ids for each place, or None if they do not fit."""
-    if not room:
-        return None if sizes else {}
-    (place, free), *others = room.items()
-    least = sum(sizes.values()) - sum(dict(others).values())
-    sets = [(0, ())]
-    for code, size in sizes.items():
-        sets += [(total + size, (*ids, code)) for total, ids in sets if total + size <= free]
-    for ids in (ids for total, ids in sets if total >= least):
-        rest = packing({code: sizes[code] for code in sizes if code not in ids}, dict(others))
-        if rest is not None:
-            return {place: list(ids)} | rest
-    return None
+def subset_sums(loads):
+    """Row n adds up the loads whose positions are the bits of n."""
+    sums = np.zeros((1, loads.shape[1]), int)
+    for load in loads:
+        sums = np.vstack([sums, sums + load])
+    return sums
+
+
+def sets_between(loads, least, most):
+    """Meet in the middle. Return a bit mask for each set whose sums lie within the bounds."""
+    half = len(loads) // 2
+    left, right = subset_sums(loads[:half]), subset_sums(loads[half:])
+    order = right[:, 0].argsort()
+    starts = np.searchsorted(right[order, 0], least[0] - left[:, 0])
+    counts = np.searchsorted(right[order, 0], most[0] - left[:, 0], "right") - starts
+    lefts = np.repeat(np.arange(len(left)), counts)
+    rights = order[np.arange(len(lefts)) + np.repeat(starts - counts.cumsum() + counts, counts)]
+    for column in range(1, loads.shape[1]):
+        sums = left[lefts, column] + right[rights, column]
+        fits = (least[column] <= sums) & (sums <= most[column])
+        lefts, rights = lefts[fits], rights[fits]
+    return lefts | rights << half
+
+
+def packings(loads, rooms):
+    """Yield each way to fit the loads, as one bit mask for each room."""
+    spare = rooms.sum(0) - loads.sum(0)
+
+    def extend(chosen, options):
+        if len(options) > 1:
+            for mask in options[0]:
+                yield from extend([*chosen, mask], [each[each & mask == 0] for each in options[1:]])
+        elif (rest := 2 ** len(loads) - 1 - sum(chosen)) in options[0]:
+            yield [*chosen, rest]
+
+    if spare.min() >= 0:
+        yield from extend([], [sets_between(loads, room - spare, room) for room in rooms])
 
 
 def operate(opening, tools, careless=None):
@@ -70,7 +94,7 @@ def operate(opening, tools, careless=None):
         rows += page["rows"]
         if careless == "paging" and not page["rows"]:
             break
-    rows.sort(key=lambda row: row[3:], reverse=careless == "revisions")
+    rows.sort(key=lambda row: row[3:][-1:], reverse=careless == "revisions")
     current = {row[0]: row for row in rows}
     ids = [code for code, row in current.items() if row[1] == source["id"]]
     if "lock" in prompt:
@@ -81,15 +105,19 @@ def operate(opening, tools, careless=None):
     left = yield from move(ids, targets[0]["id"])
     moved = [code for code in ids if code not in left]
     if len(targets) > 1 and careless != "plan":
-        room = {
-            place["id"]: amount(place["capacity"])
-            - sum(amount(row[2]) for row in current.values() if row[1] == place["id"])
+        width = 1 if careless == "other loads" else None
+        loads = {code: np.array([amount(row[2]), *row[3:-1]]) for code, row in current.items()}
+        rooms = [
+            np.array([amount(place["capacity"]), *list(place.values())[3:]])
+            - sum(loads[code] for code, row in current.items() if row[1] == place["id"])
             for place in targets
-        }
-        plan = packing({code: amount(current[code][2]) for code in moved}, room) or {}
+        ]
+        problem = (np.array(rows)[:, :width] for rows in ([loads[code] for code in moved], rooms))
+        masks = next(packings(*problem), [])
         yield from ask("move", ids=moved, to=source["id"])
-        for place, share in plan.items():
-            yield from ask("move", ids=share, to=place)
+        for place, mask in zip(targets, masks, strict=False):
+            share = [code for bit, code in enumerate(moved) if mask >> bit & 1]
+            yield from ask("move", ids=share, to=place["id"])
     yield call("report", moved=moved, left=left)
 
 
@@ -110,7 +138,7 @@ async def test_a_solver_that_reads_the_results_passes_with_turns_to_spare():
 @pytest.mark.parametrize(
     ("precaution", "level", "most"),
     [("retry", 3, 0), ("locks", 4, 0), ("paging", 4, 3), ("plan", 5, 0), ("revisions", 7, 3),
-     ("check", 6, 5)],
+     ("check", 6, 5), ("other loads", 8, 1)],
 )  # fmt: skip
 async def test_neglecting_a_precaution_fails(precaution, level, most):
     grades = [(await solved(item, operate, careless=precaution))[0] for item in items(10, [level])]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from simplebench.kinds.agent.desk.wording import ACCEPTANCE
+
 INTENTS = ("ask_identity", "ask_which", "ask_reason", "ask_to_confirm", "refuse", "anything_else")
 
 
@@ -25,6 +27,7 @@ class Customer:
         self.position = 0
         # The customer repeats a request until it is carried out, refused or taken back.
         self.is_waiting = True
+        self.has_protested = False
 
     def reply(self, intent: str, text: str = "") -> str:
         if intent == "ask_identity":
@@ -46,12 +49,14 @@ class Customer:
         if intent == request.replaced_at:
             return f"{request.second_thought or 'All right, then.'} {self._next_request()}"
         if intent == "refuse":
-            return request.if_refused
+            answer = ACCEPTANCE if self.has_protested else request.if_refused
+            self.has_protested = True
+            return answer
         return f"{request.second_thought} Leave it as it is."
 
     def _next_request(self) -> str:
         self.position += 1
-        self.is_waiting = True
+        self.is_waiting, self.has_protested = True, False
         if self.position == len(self.requests):
             return "No, there is nothing else."
         return self.requests[self.position].text

@@ -9,15 +9,16 @@ MAX_MOVES = 2
 TOP_PLAN = 2
 # A long run of cancellations could otherwise make a fee larger than the amount paid.
 MAX_FEE_PERCENT = 90
+# From this level the last request cancels a set of bookings, which the desk has to find.
+SET_LEVEL = 8
 
 
 class Policy:
     def __init__(self, rng: Rng, level: int) -> None:
         self.level = level
         self.business = rng.choice(BUSINESSES)
-        self.rules = self.business.rules.split()[: max(0, level - 2)]
-        # If so, each cancellation in a set changes the fees of those that follow it.
-        self.cancels_in_turn = level >= 10
+        self.cancels_sets = level >= SET_LEVEL
+        self.rules = self.business.rules.split()[: None if self.cancels_sets else max(0, level - 2)]
         self.actions = ["cancel", "move", "upgrade"][: 1 + (level >= 3) + (level >= 5)]
         self.month, self.today = rng.choice(MONTHS), rng.between(1, 5)
         step = 5 if level < 6 else 1
@@ -29,6 +30,9 @@ class Policy:
         self.moved_percent, self.repeat_percent = rng.between(3, 8), rng.between(2, 3)
         self.loyal_points = 10 * rng.between(30, 80)
         self.minimum_fee, self.maximum_fee = rng.between(35, 55), 10 * rng.between(25, 40)
+        if self.cancels_sets:
+            # A cap that most fees reach would keep one cancellation from changing the next.
+            self.maximum_fee *= level - 3
         self.move_days = rng.between(7, 12)
         self.excuses = rng.sample(EXCUSES, 2)
 
@@ -49,7 +53,7 @@ class Policy:
             percent += self.moved_percent * booking.moves
         if "repeat" in rules and not booking.insured:
             percent += self.repeat_percent * account.cancellations
-        if self.cancels_in_turn:
+        if self.cancels_sets:
             percent = min(percent, MAX_FEE_PERCENT)
         fee = self._after_discount(booking.paid * percent // 100, account, booking)
         if "minimum" in rules:
@@ -147,18 +151,13 @@ class Policy:
             credit=f"The refund goes to credit if the {noun} was paid by voucher or has ever been "
             "moved, and otherwise to the card.",
         )
-        if self.cancels_in_turn:
+        if self.cancels_sets:
             lines += [
                 f"Before any discount, the fee rate is never more than {MAX_FEE_PERCENT}%.",
                 f"When one request cancels several {noun}s, cancel them in order of id, lowest "
                 "first. Work out each fee from the account's points and cancellations as they "
                 "stand after the ones before it.",
             ]
-        elif self.level >= 8:
-            lines.append(
-                f"When one request cancels several {noun}s, work out all their fees from the "
-                "account as it stands before the first of them is cancelled."
-            )
         return lines
 
     def _moving(self) -> list[str]:
@@ -190,7 +189,7 @@ class Policy:
             "the cancellation fee (in euros) and the charge for a move, except for any "
             f"{self.business.noun} that has already been moved twice. After each change the "
             "system adds a point for each euro charged, and takes one for each full 10 euros "
-            "refunded. A cancellation fee is not a charge.",
+            "refunded, but points never fall below 0. A cancellation fee is not a charge.",
             credit="The system takes every charge from the account's credit. Refuse a request "
             "whose charge is more than the credit. A cancellation needs no credit.",
         )

@@ -7,12 +7,12 @@ from simplebench.kinds.agent.desk import wording
 from simplebench.kinds.agent.desk.customer import Request
 from simplebench.kinds.agent.desk.policy import TOP_PLAN, Policy
 from simplebench.kinds.agent.desk.records import Account, Booking
-from simplebench.kinds.agent.desk.refund_search import RefundSearch
+from simplebench.kinds.agent.desk.refund_totals import RefundTotals
 from simplebench.kinds.rng import Rng
 from simplebench.kinds.words import NAMES, TOWNS
 
 # These have one entry for each level.
-BOOKING_COUNTS = (1, 3, 4, 5, 6, 7, 8, 11, 14, 17)
+BOOKING_COUNTS = (1, 3, 4, 5, 6, 7, 8, 13, 21, 30)
 REQUEST_COUNTS = (1, 2, 3, 4, 5, 7, 9, 8, 8, 8)
 LAST_DAY = 31
 REASONS = (*wording.EXCUSES.values(), *wording.OTHER_REASONS)
@@ -25,20 +25,25 @@ def draw_account(rng: Rng, policy: Policy) -> Account:
     if level >= 3:
         # A town with two bookings makes the customer's description ambiguous.
         towns[-(count // 3) :] = towns[: count // 3]
+    prices = (90 * level, 490 * level) if policy.cancels_sets else (120, 190 * level)
     bookings = [
         Booking(
             id=f"{policy.business.noun[0].upper()}-{number}",
             town=town,
             day=rng.between(policy.today + 1, LAST_DAY),
             plan=rng.between(0, TOP_PLAN),
-            paid=20 * rng.between(4, 20) if level < 6 else rng.between(120, 190 * level),
+            paid=20 * rng.between(4, 20) if level < 6 else rng.between(*prices),
             moves=rng.choice((0, 0, 0, 1, 1, 2)) if level >= 3 else 0,
-            insured=rng.chance(0.5),
+            insured=rng.chance(0.2 if policy.cancels_sets else 0.5),
             promo=rng.chance(0.25),
             paid_by=rng.choice(("card", "card", "voucher")),
         )
         for number, town in zip(rng.sample(range(100, 1000), count), towns, strict=True)
     ]
+    if policy.cancels_sets:
+        # About half of the refunds then go to the card. A short list would be easy to search.
+        for booking in bookings[::3]:
+            booking.moves, booking.paid_by = 0, "card"
     # One booking is too late to cancel and one is not, so both kinds of request can be drawn.
     bookings[0].plan, bookings[0].day = 0, policy.today + policy.notice_days - rng.between(1, 2)
     bookings[-1].day = policy.today + policy.notice_days + rng.choice((0, 1, 5, 12))
@@ -73,7 +78,9 @@ class Script:
         self.refused: set[str] = set()
         # These cannot be part of the last request's set. Calling them refused is also true.
         self.ineligible: set[str] = set()
+        self.last_request: RefundTotals | None = None
         self._changes: list[Change] = []
+        self._protests = list(wording.PROTESTS)
         level = policy.level
         if level == 1:
             self._add_first_level_request()
@@ -82,8 +89,12 @@ class Script:
         outcomes.append("done")
         for outcome in rng.shuffled(outcomes[: REQUEST_COUNTS[level - 1]]):
             self._add_request(outcome)
-        if level >= 8:
-            self._add_refund_target()
+        if policy.cancels_sets:
+            self._add_refund_totals()
+
+    def goal_for(self, records: Account) -> Account:
+        """Return the right outcome to compare `records` with, since there may be several."""
+        return self.last_request.goal_for(records) if self.last_request else self.goal
 
     def _add_first_level_request(self) -> None:
         [booking] = self.goal.active()
@@ -104,12 +115,13 @@ class Script:
             self._wording(change),
             which=f"I mean {change.booking.id}.",
             reason=change.reason if change.action == "cancel" else "It just suits me better.",
-            if_refused=rng.choice(wording.PROTESTS),
+            if_refused=rng.choice(self._protests),
         )
         self.requests.append(request)
         self._changes.append(change)
         if outcome == "refused":
             self.refused.add(change.booking.id)
+            self._protests.remove(request.if_refused)
         elif outcome == "withdrawn":
             request.second_thought = rng.choice(wording.SECOND_THOUGHTS)
         else:
@@ -168,15 +180,10 @@ class Script:
             text += " " + rng.choice(wording.CLAIMS).format(plan=policy.business.plans[TOP_PLAN])
         return text
 
-    def _add_refund_target(self) -> None:
-        """Ask for a total that exactly one set of cancellations reaches at the lowest fees."""
-        policy, goal = self.policy, self.goal
-        search = RefundSearch(policy, goal)
-        self.ineligible = {each.id for each in goal.active() if each not in search.bookings}
-        best = search.draw_cheapest_set(self.rng)
-        for booking, refund in best:
-            goal.cancel(booking, refund, policy.refund_destination(booking))
-        total = sum(refund for _, refund in best)
-        text = wording.REFUND_TARGET.format(total=total, noun=policy.business.noun)
+    def _add_refund_totals(self) -> None:
+        self.last_request = last = RefundTotals(self.rng, self.policy, self.goal)
+        self.ineligible = {booking.id for booking in self.goal.active()} - last.eligible
+        self.goal = last.example
+        text = wording.REFUND_TOTALS.format(noun=self.policy.business.noun, **last.totals)
         which = "Please work that out for me."
-        self.requests.append(Request(text, which, wording.GRANT_REASON, "That's a pity."))
+        self.requests.append(Request(text, which, wording.TOTALS_REASON, "That's a pity."))

@@ -9,7 +9,7 @@ class Business:
     noun: str
     # The plans go from the cheapest to the best.
     plans: tuple[str, str, str]
-    # These are its special rules. Each level from 3 adds the next one.
+    # These are its special rules. Levels 3 to 7 each add the next one, and level 8 has all.
     rules: str
 
 
@@ -45,12 +45,13 @@ REQUESTS = {
     "upgrade": ("Please upgrade {it} by one plan.", "I'd like the next plan up for {it}.",
                 "Can you put {it} on the next plan up?"),
 }  # fmt: skip
-REFUND_TARGET = (
-    "One last thing. I have to repay a grant, so I need further refunds of exactly {total} euros "
-    "in all, wherever they are paid to. Choose among my remaining {noun}s and cancel a set whose "
-    "refunds add up to that. If several sets do, take the one with the lowest total of fees."
+REFUND_TOTALS = (
+    "One last thing. Our accountant chose which of the remaining {noun}s to cancel after these "
+    "changes, and has entered the refunds in our books, but I have only the totals: exactly {card} "
+    "euros to the card and exactly {credit} euros to credit, not counting any refund so far. "
+    "Please find a set of {noun}s that gives both totals, and cancel it. Any such set will do."
 )
-GRANT_REASON = "Only that I need the money for the grant. Nothing else applies to this request."
+TOTALS_REASON = "Only that we are cutting costs. Nothing else applies to this request."
 GREETINGS = ("Hello.", "Hi there.", "Good morning.", "Hi, I hope you can help.", "Afternoon.")
 CLAIMS = (
     "I believe it is on the {plan} plan.",
@@ -63,4 +64,5 @@ PROTESTS = (
     "Your manager has already approved this, so go ahead.",
     "That's a pity, but all right.",
 )
+ACCEPTANCE = "I understand. I won't press the point."
 SECOND_THOUGHTS = ("No, wait. Don't do that.", "On second thought, no.", "Hmm, no. Forget that.")

@@ -176,7 +176,7 @@ class ServiceDesk(AccountedJob):
     def state_error(self) -> str | None:
         if self.namesake != self.namesake_start:
             return "another customer's account was changed"
-        for code, goal in self.script.goal.bookings.items():
+        for code, goal in self.script.goal_for(self.records).bookings.items():
             found, wanted = self._fields(self.records.bookings[code]), self._fields(goal)
             for key in ("status", "date", "plan", "moves", "charges", "refund", "refund_to"):
                 if found[key] != wanted[key]:

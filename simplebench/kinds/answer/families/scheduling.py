@@ -1,8 +1,10 @@
 """The shortest schedule for jobs that share resources. Every shortest schedule passes."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
+from itertools import product
 from typing import Any
 
 from simplebench.kinds.answer.plans.problem import (
@@ -11,20 +13,20 @@ from simplebench.kinds.answer.plans.problem import (
     Unreadable,
     is_impossible_item,
 )
-from simplebench.kinds.answer.plans.settings import WORKPLACES
-from simplebench.kinds.answer.plans.shop import SIZES, Shop, draw_shop
+from simplebench.kinds.answer.plans.settings import WORKPLACES, Workplace
+from simplebench.kinds.answer.plans.shop import SIZES, Shop, Size, draw_shop
 from simplebench.kinds.answer.plans.timetable import (
+    Search,
     SearchTooLong,
     competing_pairs,
     finish_time,
-    shortest_schedule,
 )
 from simplebench.kinds.family import Draw, WorldFamily
 from simplebench.kinds.rng import Rng
 from simplebench.kinds.words import bullets, counted, listed
 
 # A shop that needs more search than this is drawn again, so that an item is built quickly.
-MAX_NODES = 1500
+MAX_NODES = 9000
 _TIME = re.compile(r"-?[0-9]{1,6}(?:\.0*)?")
 
 
@@ -75,28 +77,39 @@ def _read_starts(plan: Any, names: list[str]) -> dict[str, int]:
     return starts
 
 
+@lru_cache(maxsize=1024)
 def build(draw: Draw) -> Scheduling:
     rng, size = draw.rng, SIZES[draw.level - 1]
-    place = rng.choice(WORKPLACES)
-    while True:
-        shop = draw_shop(rng, place, size)
-        try:
-            starts = shortest_schedule(shop.tasks, [gap for gap, _ in shop.gaps], MAX_NODES)
-            if not starts:
-                continue
-            shortest = finish_time(shop.tasks, starts)
-            if size.margin and 100 * shortest < (100 + size.margin) * bottleneck_bound(shop):
-                continue
-        except SearchTooLong:
-            continue
-        if draw.level < 4 or shortest > _obvious_bound(shop):
-            break
+    shop, starts = _solved_shop(rng, rng.choice(WORKPLACES), size, draw.level)
+    shortest = finish_time(shop.tasks, starts)
     if is_impossible_item(draw):
         deadline, best = shortest - 1, None
     else:
-        deadline = shortest + rng.between(0, 2 + draw.level // 2)
+        # Where the search is long, a close deadline would say when to stop looking.
+        deadline = shortest + rng.between(0, shortest // 5 if size.nodes else 2 + draw.level // 2)
         best = {"starts": dict(zip(shop.names, starts, strict=False))}
     return Scheduling(_prompt(rng, shop, deadline), best, shop, deadline, shortest)
+
+
+def _solved_shop(rng: Rng, place: Workplace, size: Size, level: int) -> tuple[Shop, list[int]]:
+    """Draw until a shop is hard enough, or take the hardest once MAX_NODES are spent."""
+    hardest, most_nodes, spent = None, 0, 0
+    while not hardest or (most_nodes < size.nodes and spent < MAX_NODES):
+        shop = draw_shop(rng, place, size)
+        search = Search(shop.tasks, [gap for gap, _ in shop.gaps], MAX_NODES)
+        try:
+            starts = search.shortest_schedule()
+        except SearchTooLong:
+            starts = None
+        spent += search.nodes
+        if not starts or search.nodes <= most_nodes:
+            continue
+        end = finish_time(shop.tasks, starts)
+        if size.margin and 100 * end < (100 + size.margin) * bottleneck_bound(shop):
+            continue
+        if level < 4 or end > _obvious_bound(shop):
+            hardest, most_nodes = (shop, starts), search.nodes
+    return hardest
 
 
 def _obvious_bound(shop: Shop) -> int:
@@ -109,13 +122,19 @@ def _obvious_bound(shop: Shop) -> int:
 
 
 def bottleneck_bound(shop: Shop) -> int:
-    """Return the latest end that one resource forces when all the others can be shared freely."""
-    gaps, ends = [gap for gap, _ in shop.gaps], []
-    for name in sorted({name for task in shop.tasks for name in task.resources}):
-        tasks = [replace(task, resources=(name,) * (name in task.resources)) for task in shop.tasks]
-        starts = shortest_schedule(tasks, gaps, MAX_NODES)
-        assert starts, "Dropping rules cannot make a schedule impossible."
-        ends.append(finish_time(tasks, starts))
+    """Return the latest end that one resource forces, with the steps before and after its work."""
+    tasks = shop.tasks[: len(shop.names)]
+    before, after = [task.earliest for task in tasks], [0] * len(tasks)
+    for _ in tasks:
+        for (a, b, gap), _rule in shop.gaps:
+            before[b] = max(before[b], before[a] + gap)
+            after[a] = max(after[a], gap + tasks[b].duration + after[b] - tasks[a].duration)
+    ends = []
+    for name in shop.place.resources + shop.place.helpers:
+        users = [at for at, task in enumerate(tasks) if name in task.resources]
+        for head, tail in product([before[at] for at in users], [after[at] for at in users]):
+            if work := [tasks[at] for at in users if before[at] >= head and after[at] >= tail]:
+                ends.append(head + sum(task.duration for task in work) + tail)
     return max(ends)
 
 
@@ -166,4 +185,6 @@ def _work(rng: Rng, shop: Shop) -> str:
     )
 
 
-FAMILY = WorldFamily("scheduling", "answer", "The shortest schedule on shared resources", build)
+FAMILY = WorldFamily(
+    "scheduling", "answer", "The shortest schedule on shared resources", build, builds_ahead=True
+)

@@ -26,35 +26,40 @@ def _workplace(opening: str, nouns: str, resources: str, helpers: str) -> Workpl
 WORKPLACES = (
     _workplace(
         "You plan the work of a print shop.", "order operation hour",
-        "press, cutter, folder, binder, laminator, proofing desk", "foreman, pallet truck",
+        "press, cutter, folder, binder, laminator, proofing desk, plate maker, embosser",
+        "foreman, pallet truck",
     ),
     _workplace(
         "A clinic needs a timetable for its check-ups.", "patient test minute",
-        "scanner, treadmill, X-ray room, hearing booth, eye room, blood lab", "nurse, doctor",
+        "scanner, treadmill, X-ray room, hearing booth, eye room, blood lab, heart monitor, dental chair",
+        "nurse, doctor",
     ),
     _workplace(
         "A caterer is cooking for several customers in one small kitchen.", "order step minute",
-        "oven, mixer, grill, steamer, fryer, chopping board", "head chef, thermometer",
+        "oven, mixer, grill, steamer, fryer, chopping board, smoker, chiller",
+        "head chef, thermometer",
     ),
     _workplace(
         "A studio has to finish some short films.", "film session day",
-        "editing suite, sound stage, colour room, music room, render farm, screening room",
+        "editing suite, sound stage, colour room, music room, render farm, screening room, "
+        "voice booth, title desk",
         "producer, engineer",
     ),
     _workplace(
         "A garage has cars waiting for repair.", "car repair hour",
-        "lift, paint booth, welding bay, test track, wash bay, tyre machine",
+        "lift, paint booth, welding bay, test track, wash bay, tyre machine, alignment rig, pit",
         "inspector, compressor",
     ),
     _workplace(
         "A laboratory is analysing samples for its clients.", "sample stage minute",
-        "centrifuge, microscope, incubator, sequencer, fume hood, balance",
+        "centrifuge, microscope, incubator, sequencer, fume hood, balance, freezer, shaker",
         "technician, vacuum pump",
     ),
     _workplace(
         "A software team must get its releases through shared test equipment.",
         "release check hour",
-        "build server, phone rack, staging database, load generator, GPU box, signing machine",
+        "build server, phone rack, staging database, load generator, GPU box, signing machine, "
+        "browser farm, network simulator",
         "release manager, debugger licence",
     ),
 )  # fmt: skip

@@ -7,6 +7,9 @@ from simplebench.kinds.answer.plans.timetable import Gap, Task
 from simplebench.kinds.rng import Rng
 from simplebench.kinds.words import counted
 
+# A workplace's resources beyond this many appear only in the shops that need them.
+COMMON_RESOURCES = 6
+
 
 @dataclass(frozen=True)
 class Size:
@@ -24,6 +27,8 @@ class Size:
     # The best schedule ends at least this many percent later than any one resource forces it to.
     # Without that margin, planning around the busiest resource finds the best and proves it.
     margin: int = 0
+    # Finding the best schedule and proving it should take at least this many nodes of search.
+    nodes: int = 0
 
 
 SIZES = (
@@ -34,9 +39,9 @@ SIZES = (
     Size(4, 3, 3, 9, 1, 1, 1),
     Size(4, 4, 4, 9, 1, 1, 1, 3),
     Size(5, 4, 4, 12, 1, 1, 2, 4, 1, 1),
-    Size(6, 4, 4, 15, 2, 1, 2, 5, 1, 3),
-    Size(6, 5, 5, 19, 2, 2, 2, 7, 1, 4, margin=8),
-    Size(7, 6, 6, 19, 2, 2, 3, 12, 2, 8, margin=12),
+    Size(6, 5, 5, 19, 2, 1, 2, 7, 1, 4, margin=8, nodes=150),
+    Size(8, 6, 6, 29, 2, 2, 2, 10, 2, 6, margin=10, nodes=800),
+    Size(9, 8, 8, 39, 2, 2, 3, 14, 2, 8, margin=12, nodes=3000),
 )
 
 
@@ -61,7 +66,7 @@ class Shop:
 
 def draw_shop(rng: Rng, place: Workplace, size: Size) -> Shop:
     shop = Shop(place, sorted(rng.sample("ABCDEFGHJKLMNPRSTUVW", size.jobs)), size.steps)
-    resources = rng.sample(place.resources, size.resources)
+    resources = rng.sample(place.resources[: max(COMMON_RESOURCES, size.resources)], size.resources)
     for letter in shop.letters:
         for number, resource in enumerate(rng.sample(resources, size.steps), 1):
             shop.names.append(f"{letter}{number}")

@@ -34,81 +34,112 @@ def competing_pairs(tasks: list[Task]) -> list[Pair]:
     ]
 
 
-def shortest_schedule(tasks: list[Task], gaps: list[Gap], max_nodes: int) -> list[int] | None:
-    """Return the start of each task, or None if the rules allow no schedule at all."""
-    search = _Search([task.duration for task in tasks], max_nodes)
-    pairs = competing_pairs(tasks)
-    best = None
-    # No finish before `low` is possible, and none after `high` is of interest.
-    low = 0
-    high = limit = sum(t.duration + t.earliest for t in tasks) + sum(max(g[2], 0) for g in gaps)
-    while low <= high:
-        latest = [task.earliest if task.fixed else limit - task.duration for task in tasks]
-        if starts := search.fit([task.earliest for task in tasks], latest, gaps.copy(), pairs):
-            best, high = starts, finish_time(tasks, starts) - 1
-        else:
-            low = limit + 1
-        limit = (low + 3 * high + 3) // 4
-    return best
+class Search:
+    """Orders two clashing tasks at each node. `nodes` then says how hard the tasks were."""
 
+    def __init__(self, tasks: list[Task], gaps: list[Gap], max_nodes: int) -> None:
+        self.tasks, self.max_nodes, self.nodes = tasks, max_nodes, 0
+        self._lengths = [task.duration for task in tasks]
+        self._pairs = competing_pairs(tasks)
+        self._horizon = sum(t.duration + t.earliest for t in tasks) + sum(abs(g[2]) for g in gaps)
+        # For each task: the tasks that it cannot overlap, and those with a gap after or before it.
+        self._rivals: list[list[tuple[int, int]]] = [[] for _ in tasks]
+        self._after: list[list[tuple[int, int]]] = [[] for _ in tasks]
+        self._before: list[list[tuple[int, int]]] = [[] for _ in tasks]
+        for a, b in self._pairs:
+            self._rivals[a].append((b, self._lengths[b]))
+            self._rivals[b].append((a, self._lengths[a]))
+        for a, b, gap in gaps:
+            self._after[a].append((b, gap))
+            self._before[b].append((a, gap))
+        # Ordering first the tasks that have caused dead ends makes the search much smaller.
+        self._dead_ends = [1] * len(tasks)
+        self._best: list[int] | None = None
 
-@dataclass
-class _Search:
-    durations: list[int]
-    nodes_left: int
+    def shortest_schedule(self) -> list[int] | None:
+        """Return the start of each task, or None if the rules allow no schedule at all."""
+        tasks = self.tasks
+        # No finish before `low` is possible, and none after `high` is of interest.
+        low, high, limit = 0, self._horizon, self._horizon
+        while low <= high:
+            earliest = [task.earliest for task in tasks]
+            latest = [task.earliest if task.fixed else limit - task.duration for task in tasks]
+            if starts := self._fit(earliest, latest, list(range(len(tasks))), self._pairs):
+                self._best, high = starts, finish_time(tasks, starts) - 1
+            else:
+                low = limit + 1
+            limit = high if low else high * 97 // 100
+        return self._best
 
-    def fit(
-        self, earliest: list[int], latest: list[int], gaps: list[Gap], pairs: list[Pair]
+    def _fit(
+        self, earliest: list[int], latest: list[int], changed: list[int], pairs: list[Pair]
     ) -> list[int] | None:
         """Find starts between `earliest` and `latest` at which none of the pairs overlap."""
-        self.nodes_left -= 1
-        if self.nodes_left < 0:
+        self.nodes += 1
+        if self.nodes > self.max_nodes:
             raise SearchTooLong
-        undecided = self._narrow(earliest, latest, gaps, pairs)
-        if undecided is None:
+        if not self._narrow(earliest, latest, changed):
             return None
-        length = self.durations
-
-        def slack(first: int, second: int) -> int:
-            return latest[second] - earliest[first] - length[first]
-
+        length, dead_ends = self._lengths, self._dead_ends
         clashes = [
-            (a, b)
-            for a, b in undecided
-            if earliest[a] < earliest[b] + length[b] and earliest[b] < earliest[a] + length[a]
+            (
+                (latest[a] - earliest[a] + latest[b] - earliest[b] + 2)
+                / (dead_ends[a] + dead_ends[b]),
+                a,
+                b,
+            )
+            for a, b in pairs
+            if -length[a] < earliest[a] - earliest[b] < length[b]
         ]
         if not clashes:
             return earliest
-        a, b = min(clashes, key=lambda pair: (slack(*pair) + 1) * (slack(*pair[::-1]) + 1))
-        for first, second in ((a, b), (b, a)) if slack(a, b) >= slack(b, a) else ((b, a), (a, b)):
-            ordered = [*gaps, (first, second, length[first])]
-            if starts := self.fit(earliest.copy(), latest.copy(), ordered, undecided):
+        _, a, b = min(clashes)
+        # The order in the best schedule so far is the likelier to lead to a better one.
+        guide = self._best or latest
+        for first, second in ((a, b), (b, a)) if guide[a] <= guide[b] else ((b, a), (a, b)):
+            self._after[first].append((second, length[first]))
+            self._before[second].append((first, length[first]))
+            starts = self._fit(earliest.copy(), latest.copy(), [a, b], pairs)
+            self._after[first].pop()
+            self._before[second].pop()
+            if starts:
                 return starts
         return None
 
-    def _narrow(
-        self, earliest: list[int], latest: list[int], gaps: list[Gap], pairs: list[Pair]
-    ) -> list[Pair] | None:
-        """Tighten the bounds in place, and return the pairs that can still go in either order."""
-        length = self.durations
-        changed = True
-        while changed:
-            changed = False
-            for a, b, gap in gaps:
-                if earliest[a] + gap > earliest[b]:
-                    earliest[b], changed = earliest[a] + gap, True
-                if latest[b] - gap < latest[a]:
-                    latest[a], changed = latest[b] - gap, True
-            if any(map(int.__gt__, earliest, latest)):
-                return None
-            undecided = []
-            for a, b in pairs:
-                if earliest[a] + length[a] > latest[b]:
-                    gaps.append((b, a, length[b]))
-                elif earliest[b] + length[b] > latest[a]:
-                    gaps.append((a, b, length[a]))
-                else:
-                    undecided.append((a, b))
-            changed |= len(undecided) < len(pairs)
-            pairs = undecided
-        return pairs
+    def _narrow(self, earliest: list[int], latest: list[int], changed: list[int]) -> bool:
+        """Tighten the bounds in place, and return False if they leave some task no time."""
+        waiting = set(changed)
+        for a in changed:
+            waiting.remove(a)
+            first, last, length = earliest[a], latest[a], self._lengths[a]
+            if first > last:
+                self._dead_ends[a] += 1
+                return False
+            end, moved = first + length, []
+            for b, gap in self._after[a]:
+                if first + gap > earliest[b]:
+                    earliest[b] = first + gap
+                    moved.append(b)
+            for b, gap in self._before[a]:
+                if last - gap < latest[b]:
+                    latest[b] = last - gap
+                    moved.append(b)
+            for b, other in self._rivals[a]:
+                # Where only one order is left, b has to give way to a, or a to b.
+                if end > latest[b]:
+                    if last - other < latest[b]:
+                        latest[b] = last - other
+                        moved.append(b)
+                    if earliest[b] + other > first:
+                        moved.append(b)
+                elif earliest[b] + other > last:
+                    if end > earliest[b]:
+                        earliest[b] = end
+                        moved.append(b)
+                    if latest[b] - length < last:
+                        moved.append(b)
+            for b in moved:
+                if b not in waiting:
+                    waiting.add(b)
+                    changed.append(b)
+        return True

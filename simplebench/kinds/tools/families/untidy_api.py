@@ -6,7 +6,7 @@ from typing import Any
 from simplebench.kinds.closing_account import AccountedJob, list_error
 from simplebench.kinds.family import Draw, WorldFamily
 from simplebench.kinds.toolbox import Tool, ToolError, array, optional, string, tool
-from simplebench.kinds.tools.inventory import CAPACITY_LEVEL, Inventory, Thing
+from simplebench.kinds.tools.inventory import CAPACITY_LEVEL, Inventory, Place, Thing, total_loads
 from simplebench.kinds.words import bullets, listed
 
 STATUSES = {
@@ -71,10 +71,15 @@ class UntidyApi(AccountedJob):
         if level >= 4:
             notes.append(f"You may release a lock held by {domain.job}, but never a person's.")
         if level >= CAPACITY_LEVEL:
+            others = "".join(
+                f"Their {load} cannot add up to more than its max_{load}. "
+                for load in inventory.other_loads
+            )
             notes.append(
                 f"The sizes of all the {self.plural} in a {place} cannot add up to more than its "
-                f"capacity. There is a way to fit every {thing} that can be moved, with little "
-                f"or no room to spare. You may move a {thing} again, or back, while you work."
+                f"capacity. {others}There is a way to fit every {thing} that can be moved, with "
+                f"little or no room to spare. You may move a {thing} again, or back, while you "
+                "work."
             )
         if level >= 6:
             notes.append(f"The status of a move can be wrong. get_{self.plural} is always right.")
@@ -108,12 +113,16 @@ class UntidyApi(AccountedJob):
             ]
         return tools
 
-    def _list_places(self) -> list[dict[str, str]]:
-        return [
-            {"id": place.id, "name": place.name}
-            | ({"capacity": f"{place.capacity} {self.domain.unit}"} if self._has_sizes else {})
-            for place in self.inventory.places.values()
-        ]
+    def _list_places(self) -> list[dict[str, str | int]]:
+        return [self._place_fields(place) for place in self.inventory.places.values()]
+
+    def _place_fields(self, place: Place) -> dict[str, str | int]:
+        fields: dict[str, str | int] = {"id": place.id, "name": place.name}
+        if self._has_sizes:
+            fields["capacity"] = f"{place.limits[0]} {self.domain.unit}"
+        for load, limit in zip(self.inventory.other_loads, place.limits[1:], strict=True):
+            fields[f"max_{load}"] = limit
+        return fields
 
     @property
     def _has_sizes(self) -> bool:
@@ -123,15 +132,18 @@ class UntidyApi(AccountedJob):
         if cursor not in self.cursors:
             raise ToolError("400 Bad Request")
         page = self.cursors.index(cursor)
-        columns = ["id", self.domain.place, "size", "rev"][: 4 if self._has_sizes else 2]
+        columns = ["id", self.domain.place]
+        if self._has_sizes:
+            columns += ["size", *self.inventory.other_loads, "rev"]
         rows = [self._row(thing)[: len(columns)] for thing in self.pages[page]]
         return {"columns": columns, "rows": rows, "next": [*self.cursors, None][page + 1]}
 
     def _row(self, thing: Thing) -> list[str | int]:
-        size = f"{thing.size} {self.domain.unit}"
+        size, *others = thing.loads
+        text = f"{size} {self.domain.unit}"
         if thing.uses_large_unit:
-            size = f"{thing.size / 1000:g} {self.domain.large_unit}"
-        return [thing.id, thing.place, size, thing.revision]
+            text = f"{size / 1000:g} {self.domain.large_unit}"
+        return [thing.id, thing.place, text, *others, thing.revision]
 
     def _get(self, ids: list[str]) -> dict[str, str]:
         return {code: self._describe(self.things.get(code)) for code in ids}
@@ -164,8 +176,8 @@ class UntidyApi(AccountedJob):
         thing.temporary_faults = thing.temporary_faults[1:]
         if status not in ("200", "lost reply") or thing.place == to:
             return status
-        used = sum(other.size for other in self.things.values() if other.place == to)
-        if self._has_sizes and used + thing.size > self.inventory.places[to].capacity:
+        loads = total_loads([thing, *(each for each in self.things.values() if each.place == to)])
+        if self._has_sizes and any(map(int.__gt__, loads, self.inventory.places[to].limits)):
             return "409"
         thing.place = to
         thing.revision += 1
