@@ -25,7 +25,7 @@ SITES = (1, 1, 1, 2, 2, 3, 3, 3, 3, 3)
 # Further people, whose site the log never states.
 UNPLACED = (0, 0, 0, 0, 0, 0, 0, 9, 15, 22)
 # For each number of them, the fewest nodes in which a backtracking search may place them.
-SEARCH_NODES = {9: 20, 15: 300, 22: 5000}
+SEARCH_NODES = {15: 40, 22: 3000}
 # The level at which each type of entry first appears, and its weight.
 EVENTS = {
     "enter": (1, 8), "cancel": (4, 2), "place": (5, 2), "correct": (5, 1), "swap": (6, 3),
