@@ -31,7 +31,8 @@ WORKPLACES = (
     ),
     _workplace(
         "A clinic needs a timetable for its check-ups.", "patient test minute",
-        "scanner, treadmill, X-ray room, hearing booth, eye room, blood lab, heart monitor, dental chair",
+        "scanner, treadmill, X-ray room, hearing booth, eye room, blood lab, heart monitor, "
+        "dental chair",
         "nurse, doctor",
     ),
     _workplace(
