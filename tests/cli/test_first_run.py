@@ -13,6 +13,7 @@ import typer
 from simplebench.analysis.summary.tally import assess_run
 from simplebench.cli import printing
 from simplebench.cli.app import app_for
+from simplebench.kinds.registry import built_in_family
 from simplebench.records.runs import SuiteSource
 from simplebench.suites.resolve import open_suite
 from tests.support.artifacts import make_run
@@ -46,10 +47,11 @@ def test_the_starter_suite_has_four_kinds_at_the_lowest_level():
 def test_make_run_shows_two_answers_no_rating_and_the_next_command():
     recipe = re.search(r"/simplebench (run .*) \$\(ARGS\)", (ROOT / "Makefile").read_text())[1]
     known = next(item for item in open_suite("starter").items if item.kind == "answer")
-    right = known.expected[0] if isinstance(known.expected, list) else known.expected
+    world = built_in_family(known.family).world(known)
+    right = world.expected
 
     def reply(asked):
-        return f"It is {right}." if known.prompt in asked.prompt else "[red]No\x1b[2J idea."
+        return f"It is {right}." if world.prompt in asked.prompt else "[red]No\x1b[2J idea."
 
     with serve("ollama", reply) as server:
         done = simplebench(*recipe.split(), *server.args, "--sandbox", "subprocess")

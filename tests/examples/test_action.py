@@ -74,7 +74,8 @@ def job(server, workplace, monkeypatch):
         inputs = {
             name.replace("-", "_"): one.get("default") for name, one in ACTION["inputs"].items()
         }
-        inputs |= {"models": "openai/a", "suite": "doubles.jsonl", "token": TOKEN} | given
+        inputs |= {"models": "openai/a", "suite": "doubles.jsonl", "token": TOKEN}
+        inputs |= {"sandbox": "subprocess"} | given
         inputs["options"] = f"--base-url {server.base_url} --retries 0 {options}"
         env = {f"INPUT_{name.upper()}": value for name, value in inputs.items()} | {
             "WORK_FOLDER": str(work),
@@ -114,14 +115,14 @@ def test_only_a_promotion_replaces_a_baseline(job, server):
     assert job("workflow_dispatch", promote="true").status == 0
     assert len(commits()) == 2
     assert git("ls-tree", "-r", "simplebench-baselines").count("result.json") == 1
-    assert "87.5%" in job().summary.partition("against its baseline")[0]
+    assert "| 87.5% | 87.5% |" in job().summary.partition("against its baseline")[2]
 
 
 def test_each_model_has_its_own_verdict(job, server):
     job(models="openai/b")
     server.script = only_b_is_wrong
     night = job(models="openai/b,\nopenai/missing openai/a")
-    assert night.status == 2
+    assert night.status == 3
     assert [case[::2] for case in night.junit] == [
         ("openai/b", "failure"),
         ("openai/missing", "error"),
@@ -250,6 +251,7 @@ def played(example, server, workplace, **inputs):
     actions.secrets["OPENAI_API_KEY"] = server.key = KEY
     given = actions.workflow["jobs"]["gate"]["steps"][-1]["with"]
     given |= inputs | {"options": f"{given.get('options', '')} --base-url {server.base_url}"}
+    given["sandbox"] = "subprocess"
     return actions
 
 

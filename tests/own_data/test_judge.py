@@ -192,7 +192,6 @@ def test_a_bad_judge_is_refused_before_the_first_request():
 
 def test_a_judge_from_the_config_stays_within_the_cost_cap():
     rubrics(20)
-    Path("app.py").write_text(APP.replace("def echo(messages)", "def echo(messages, max_tokens)"))
     Path("simplebench.toml").write_text(
         f'price = {{input = 0, output = 0}}\n[models.strict]\nmodel = "{JUDGE}"\n'
         "max_tokens = 100\nprice = {input = 1000, output = 1000}\n"

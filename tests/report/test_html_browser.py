@@ -1,6 +1,7 @@
 """The report in real Chromium. Every test also fails on a console error or a request."""
 
 import re
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -409,3 +410,32 @@ def test_the_theme_follows_the_system_and_the_button(show):
     expect(page.locator("body")).to_have_css("background-color", dark)
     page.locator("#theme").click()
     expect(page.locator("body")).to_have_css("background-color", light)
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_letters_of_close_runs_do_not_cover_each_other(show, width):
+    runs = [
+        make_run("ppf" * 4, label=f"model-{n}", metrics={"tokens_per_second": 50 + n / 10})
+        for n in range(8)
+    ]
+    page = show(render_runs(runs))
+    page.set_viewport_size({"width": width, "height": 800})
+    page.reload()
+    draw_charts(page)
+    labels = page.locator(".plot:has(.annotation)").first.locator(".annotation rect.bg")
+    boxes = [label.bounding_box() for label in labels.all()]
+    assert len(boxes) == 8
+    for a, b in combinations(boxes, 2):
+        assert abs(a["x"] - b["x"]) >= a["width"] or abs(a["y"] - b["y"]) >= a["height"]
+
+
+def test_the_history_names_the_drop_and_marks_it_in_sight_of_a_phone(show):
+    def night(day):
+        server = ServerInfo(version="2" if day >= 3 else "1")
+        return make_run("p" * 20 + ("f" if day >= 3 else "p") * 20, day=day, server=server)
+
+    page = show(render_history(history(map(night, range(6)))))
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator("h1")).to_contain_text("by 50.0 points on 2026-01-04, when the server")
+    box = page.get_by_role("cell", name="fell, changed").bounding_box()
+    assert box["x"] + box["width"] <= 390

@@ -1,6 +1,7 @@
 """The rules behind the curves, on figures that are known."""
 
 import io
+import re
 
 import pytest
 from rich.console import Console
@@ -10,6 +11,7 @@ from simplebench.analysis.curves.levels import has_failed
 from simplebench.records.runs import SequenceStep
 from simplebench.records.settings import Settings
 from simplebench.report.charts.curves import curve_sections
+from simplebench.report.html.page import render_runs
 from simplebench.report.terminal.curves import render_curves
 from tests.support.artifacts import make_artifact, make_result, make_run
 
@@ -106,3 +108,19 @@ def test_steps_without_results_are_drawn_and_their_names_stay_text(curve):
     assert "<b>" not in "".join(str(figure.data) for figure in section.figures)
     Console(file=(shown := io.StringIO())).print(render_curves(curves(runs)))
     assert r"<b>[red]\x1b[2J: Incomplete" in shown.getvalue()
+
+
+def test_speed_that_falls_after_the_first_requests_is_not_steady_from_there():
+    runs = warmup([100] * 5, tokens_per_second=84)
+    found = figures(runs)
+    assert found.steady_from == 7
+    assert [(one.timing, one.early, one.warm) for one in found.slowdowns] == [
+        ("tokens_per_second", 84, 50)
+    ]
+    assert "steady from request 2" not in render_runs(runs)
+
+
+def test_the_page_gives_the_cached_first_token_in_its_text_and_its_table():
+    page = render_runs(warmup(WARM, cached=[37] * 5))
+    assert "the first token takes 37 ms" in page
+    assert re.search(r'data-title="First token">\s*37 ms.*?from the prompt cache', page)

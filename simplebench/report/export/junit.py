@@ -40,6 +40,11 @@ def runs_junit(runs: Sequence[SavedRun]) -> str:
     return _document([_run_suite(saved) for saved in runs])
 
 
+def check_junit(name: str, check: Check) -> str:
+    """Write a lone check, for a command that has no run to report."""
+    return _document([_Suite(name, [(check, _ELEMENTS[check.status])], [])])
+
+
 def _run_suite(saved: SavedRun) -> _Suite:
     run, verdict = saved.info, saved.verdict
     remarks = list(leading_notes(run, saved.summary))
