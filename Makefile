@@ -6,7 +6,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses logical --maxprocesses 4
 # Without cached bytecode, every process would compile the project and its tests again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow test-all lint dev pins schema golden
+.PHONY: run test test-slow test-all lint dev pins schema reference golden
 
 run: .venv/installed-local  ## The embedded model on the starter suite; ARGS adds options
 	$(BIN)/simplebench run --suite starter --temperature 0 --max-tokens 150 $(ARGS)
@@ -33,6 +33,9 @@ pins: dev  ## Writes constraints.txt from what is installed
 
 schema: dev  ## Writes the published JSON Schema of result.json
 	$(BIN)/python -c 'import json, simplebench.records.artifact as a; print(json.dumps(a.Artifact.model_json_schema(), indent=1))' > docs/result.schema.json
+
+reference: dev  ## Writes docs/reference.md from the code
+	$(BIN)/python -m docs.generate_reference
 
 golden: dev  ## Pins the items of new families and suites
 	$(BIN)/python -m tests.kinds.golden

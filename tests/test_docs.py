@@ -1,4 +1,4 @@
-"""The manual's examples run, its links lead somewhere, and its flags exist."""
+"""The manual's examples run, its links lead somewhere, and its reference is up to date."""
 
 import re
 import shlex
@@ -9,8 +9,11 @@ import pytest
 import typer
 from PIL import Image
 
+from docs import generate_reference
 from simplebench.cli.app import COMMANDS, app_for
 from simplebench.config.file import load_config
+from simplebench.kinds.instruction.checkers import ifeval
+from simplebench.kinds.instruction.vocabulary import CHECKERS
 from simplebench.suites.resolve import open_suite
 from tests.support.command import simplebench
 from tests.support.needs import ROOT
@@ -122,12 +125,44 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), (file, anchor)
 
 
+def flags():
+    every = typer.main.get_command(app_for(["--", *COMMANDS])).commands.values()
+    names = {name for command in every for parameter in command.params for name in parameter.opts}
+    return {name for name in names if name.startswith("--")}
+
+
 def test_every_flag_that_is_named_exists():
-    known = {"--help"}
-    for command in typer.main.get_command(app_for(["--", *COMMANDS])).commands.values():
-        known |= {name for parameter in command.params for name in parameter.opts}
+    known = {"--help", *flags()}
     others = {"--force", "--metrics", "--enable-per-request-metrics", "--only", "--no-peers"}
     others |= {"--resources", "--jinja", "--enable-auto-tool-choice", "--tool-call-parser"}
     for page in PAGES:
         named = set(re.findall(r"`(--[a-z][\w-]*)", page.read_text("utf-8")))
         assert named - others <= known, page
+
+
+def test_the_reference_is_up_to_date():
+    written = generate_reference.PAGE.read_text("utf-8")
+    assert written == generate_reference.reference(), "Run `make reference`."
+
+
+def test_the_reference_has_every_flag():
+    named = set(re.findall(r"^- `(--[\w-]+)", generate_reference.reference(), re.M))
+    assert named == flags()
+
+
+@pytest.mark.parametrize(
+    "name", ["pick", "own-data", "drift", "load", "comparing", "python", "opl-simplebench"]
+)
+def test_each_guide_has_an_example_that_is_run(name):
+    page = ROOT / "docs" / f"{name}.md"
+    assert commands(page) or blocks(page, "python")
+
+
+def test_the_readme_links_to_every_page():
+    linked = set(re.findall(r"\]\((docs/[\w-]+\.md)", (ROOT / "README.md").read_text("utf-8")))
+    assert linked == {page.relative_to(ROOT).as_posix() for page in PAGES[2:]}
+
+
+def test_the_guide_names_every_constraint():
+    named = set(re.findall(r"`(\w+)`", (ROOT / "docs/packs.md").read_text("utf-8")))
+    assert CHECKERS.keys() - ifeval.CHECKERS.keys() <= named

@@ -35,7 +35,7 @@ def opened(run: AnyRun) -> Artifact:
 
 def _read_head(path: Path) -> Artifact | None:
     """Read a file from `write_artifact` up to its items. Return None for any other file."""
-    head = []
+    head: list[bytes] = []
     with suppress(OSError, ValueError), path.open("rb") as file:
         for line in file:
             if line == b'"items": {\n':

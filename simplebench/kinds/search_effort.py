@@ -116,4 +116,4 @@ def is_hard_to_isolate(
                 states.append((after, [*used, at]))
         return sorted(states, key=lambda one: (target in one[0]) - len(one[0]))
 
-    return _outlasts(nodes, ({}, []), branches)
+    return _outlasts(nodes, (dict[str, int](), list[int]()), branches)

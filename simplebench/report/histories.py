@@ -75,7 +75,7 @@ def line_notes(line: Line, newest_first: bool = False) -> list[str]:
         if point.changes:
             changes = "; ".join(map(describe_change, point.changes))
             dated.setdefault(point.started_at, []).append(f"Changed: {changes}.")
-    main = [drop.started_at] if (drop := line.main_drop) else []
+    main = [line.main_drop.started_at] if line.main_drop else []
     shown = sorted({*sorted(dated)[-_NOTES_SHOWN:], *main})
     notes = [f"{formats.utc_minute(time)}: {' '.join(dated[time])}" for time in shown]
     if earlier := len(dated) - len(shown):

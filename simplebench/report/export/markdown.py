@@ -122,8 +122,8 @@ def _run_blocks(artifact: Artifact) -> list[str]:
         *run.warnings,
     ]
     header = ("Kind", "Score", "95% interval", "Items", "Truncated", "Errors", "Unsupported")
-    kinds = {"all": summary, **summary.kinds}
-    scores = [_score_row(name, score) for name, score in kinds.items() if _was_graded(score)]
+    kinds: list[tuple[str, Score]] = [("all", summary), *summary.kinds.items()]
+    scores = [_score_row(name, score) for name, score in kinds if _was_graded(score)]
     speeds = [
         (name, show(spread.median), show(spread.p95), formats.count(spread.samples))
         for name, show, spread in (

@@ -34,7 +34,7 @@ def choose_excerpt(
     size = _Size()
     if all(size.fits(entry, room) for entry in main):
         added = list(takewhile(lambda entry: size.fits(entry, room), older))
-        entries, images, notes = [*main, *added], PageImages(room), []
+        entries, images, notes = [*main, *added], PageImages(room), list[str]()
     else:
         entries, images, notes = _part_of(main, room, edited)
     if (runs := len(main) + len(older)) > len(entries):
