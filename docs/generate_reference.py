@@ -121,7 +121,9 @@ def config_keys():
     )
     yield described([*without_flag, *file._Services.model_fields])
     yield f"A `[models.NAME]` section takes {names(sorted(ModelOptions.model_fields))} and these."
-    yield described(key for key in file.NamedModel.model_fields if key in KEYS.keys() - without_flag)
+    yield described(
+        key for key in file.NamedModel.model_fields if key in KEYS.keys() - without_flag
+    )
     yield "## Sequence files"
     refused = sorted({*sequences.WHOLE_COMMAND, *sequences.NOT_IN_A_SEQUENCE} - set(PICK_OPTIONS))
     yield (

@@ -1,6 +1,5 @@
 """Schedules the requests of a run with `--rate`."""
 
-import asyncio
 import random
 import time
 from collections.abc import Iterable, Iterator
@@ -12,8 +11,9 @@ from simplebench.records.base import Kind
 from simplebench.records.messages import Message
 from simplebench.records.results import Attempt, Metrics, Result, ServerTimings, Usage
 
-# The event loop's timers fire up to this many seconds late.
-_TIMER_STEP = 0.001
+# Timers fire up to 1 ms late, and a request takes time to prepare, so a trial starts this many
+# seconds before it is due. A request that then leaves early is timed from when it left.
+HEAD_START = 0.002
 
 
 def poisson_offsets(rate: float, count: int, seed: int) -> Iterator[float]:
@@ -40,12 +40,6 @@ def warm_up(kinds: Iterable[Kind]) -> None:
         record.model_rebuild()
 
 
-async def sleep_until(moment: float) -> None:
-    """Sleep until `time.perf_counter()` reaches `moment`, more exactly than a timer does."""
-    while (left := moment - time.perf_counter()) > 0:
-        await asyncio.sleep(left - _TIMER_STEP)
-
-
 @dataclass(frozen=True)
 class Due:
     # On the clock of `time.perf_counter`.
@@ -53,11 +47,13 @@ class Due:
     held_back: bool
 
     def late_s(self) -> float:
-        return time.perf_counter() - self.moment
+        return max(0, time.perf_counter() - self.moment)
 
     def stamp(self, attempts: list[Attempt], late_s: float) -> None:
         """Make the times of an item's first request, and its retries, count from this moment."""
-        due_at = time.time() - self.late_s()
+        due_at = time.time() - (time.perf_counter() - self.moment)
+        if attempts and attempts[0].sent_at:
+            due_at = min(due_at, attempts[0].sent_at)
         for attempt in attempts[:1]:
             attempt.late_ms, attempt.held_back = late_s * 1000, self.held_back
         for attempt in attempts:

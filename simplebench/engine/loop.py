@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from simplebench.analysis.events import SavedRun
-from simplebench.engine.arrivals import Due, poisson_offsets, sleep_until, warm_up
+from simplebench.engine.arrivals import HEAD_START, Due, poisson_offsets, warm_up
 from simplebench.engine.judging import Judge
 from simplebench.engine.limits import Budget, TimeLimit
 from simplebench.engine.model import Model
@@ -132,10 +132,10 @@ class ActiveRun:
         try:
             async with asyncio.TaskGroup() as open_trials:
                 for trial, offset in zip(queue, offsets, strict=False):
-                    start = start or time.perf_counter()
-                    if (moment := start + offset) < time.perf_counter():
-                        await asyncio.sleep(0)  # replies are read even while it catches up
-                    await sleep_until(moment)
+                    start = start or time.perf_counter() + HEAD_START
+                    moment = start + offset
+                    # Even when it is behind, this lets replies be read.
+                    await asyncio.sleep(moment - HEAD_START - time.perf_counter())
                     was_full = room.locked()
                     await room.acquire()
                     if self.stop.reason:

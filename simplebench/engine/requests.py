@@ -158,7 +158,7 @@ class Requester:
             reply.attempt.logprobs = []
         if wants_logprobs and message.content:
             self.logprobs_missing += not any(top for _, top in reply.attempt.logprobs)
-        return replace(reply, message=message)
+        return Reply(message, reply.attempt)
 
     def _failed_attempt(self, fault: ProviderError, turn: int, sent_at: float) -> Attempt:
         usage, cost = fault.usage or Usage(), fault.cost_usd

@@ -52,7 +52,7 @@ def stream_speed(
             # The reasoning was hidden or summarised, so only the answer was seen being decoded.
             tokens, prose = tokens - usage.reasoning_tokens, list(text)
     deltas = [*prose, *(delta for call in calls for delta in call)]
-    if tokens < 2 or not deltas:
+    if tokens < 2 or not deltas or all(delta.at == deltas[0].at for delta in deltas):
         return None
     if not prose and all(call[-1].at - call[0].at < CALL_BURST_SECONDS for call in calls):
         return None

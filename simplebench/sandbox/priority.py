@@ -25,27 +25,27 @@ class Activity:
     def request(self) -> Iterator[None]:
         if any(self._under_way.values()):
             self._overlaps_until = time.monotonic() + OVERLAP_SECONDS
-        with self._counted("requests"):
+        self._count("requests", 1)
+        try:
             yield
+        finally:
+            self._count("requests", -1)
 
     @contextmanager
     def job(self) -> Iterator[bool]:
         """Yields whether the job must start at low priority."""
-        with self._counted("jobs"):
+        self._count("jobs", 1)
+        try:
             yield self.is_timing() or time.monotonic() < self._overlaps_until
+        finally:
+            self._count("jobs", -1)
 
     def is_timing(self) -> bool:
         return self._under_way["requests"] > 0
 
-    @contextmanager
-    def _counted(self, what: str) -> Iterator[None]:
+    def _count(self, what: str, change: int) -> None:
         with self._lock:
-            self._under_way[what] += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._under_way[what] -= 1
+            self._under_way[what] += change
 
 
 ACTIVITY = Activity()
