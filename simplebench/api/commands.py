@@ -53,10 +53,10 @@ async def run_command(command: Command, *listeners: Observer) -> Finished:
 
 
 async def resume_command(folder: Path, options: RunOptions, *listeners: Observer) -> Finished:
-    from simplebench.workflows.ledger import RunsLedger, find_ledger
+    from simplebench.workflows.ledger import PICK_SUFFIX, RunsLedger, find_ledger
     from simplebench.workflows.resume import resume_run
 
-    if (path := find_ledger(folder)) and path.name.endswith(".pick.json"):
+    if (path := find_ledger(folder)) and path.name.endswith(PICK_SUFFIX):
         from simplebench.workflows.pick.command import resume_pick
 
         if options.engine != "local":

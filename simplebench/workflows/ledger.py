@@ -26,7 +26,8 @@ from simplebench.suites import speed_prompts
 from simplebench.suites.resolve import resolved_suite
 from simplebench.workflows.command import Command, resolve_command
 
-# A resume has its own.
+SEQUENCE_SUFFIX, RUNS_SUFFIX, PICK_SUFFIX = _SUFFIXES = ".sequence.json", ".runs.json", ".pick.json"
+# A resume does not inherit these options.
 _NOT_KEPT = {"max_cost", "minutes", "max_requests", "progress", "no_report", "out"}
 
 
@@ -129,7 +130,7 @@ class Ledger(Observer, Generic[File]):
 class RunsLedger(Ledger[RunsFile]):
     """For `run` with several models. It is removed once every model has had its turn."""
 
-    SUFFIX, FILE = ".runs.json", RunsFile
+    SUFFIX, FILE = RUNS_SUFFIX, RunsFile
 
     def begun_runs(self) -> dict[str, Path]:
         folders = {label: self.folder(name) for label, name in self.file.folders.items()}
@@ -151,16 +152,17 @@ def _text_hashes(command: Command) -> dict[str, str]:
 
 def find_ledger(path: Path) -> Path | None:
     """Return the ledger that `path` is, or that of the command which made the run at `path`."""
-    suffixes = (".sequence.json", ".runs.json", ".pick.json")
-    if path.name.endswith(suffixes):
+    if path.name.endswith(_SUFFIXES):
         return path
     folder = path.parent if path.is_file() else path
     parent = folder.parent if folder.name not in ("", "..") else folder.resolve().parent
     # Looking at the names first saves reading a large run that has no ledger.
-    if not (is_run_folder(folder) and any(one.name.endswith(suffixes) for one in parent.iterdir())):
+    if not (
+        is_run_folder(folder) and any(one.name.endswith(_SUFFIXES) for one in parent.iterdir())
+    ):
         return None
     run = load_artifact(folder).run
-    name = run.sequence.id.rpartition("#")[0] + suffixes[0] if run.sequence else run.ledger
+    name = run.sequence.id.rpartition("#")[0] + SEQUENCE_SUFFIX if run.sequence else run.ledger
     if name is None or run.regraded_from:
         return None
     return found if (found := parent / Path(name).name).is_file() else None

@@ -52,6 +52,8 @@ def test_a_run_uses_ollamas_model_of_that_name(workplace):
         ("us.amazon.nova-pro-v1:0", "--model bedrock/us.amazon"),
         ("xai/grok-4", "--model litellm/xai/grok-4"),
         ("opnai/gpt-4o", "--model openai/gpt-4o"),
+        ("llamacpp/x", "--model llama-server/x"),
+        ("llama.cpp/x", "--model llama-server/x"),
         ("weights/small.gguf", "llama-server"),
         ("gpt-oss:20b", "ollama pull gpt-oss:20b"),
         ("olmo2", "ollama pull olmo2"),

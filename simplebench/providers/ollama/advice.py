@@ -25,6 +25,8 @@ def other_provider_advice(name: str) -> str:
     if name.lower().endswith(".gguf") and not name.startswith("hf.co/"):
         return "To run a GGUF file, serve it with llama-server and use --model llama-server/NAME."
     prefix, slash, rest = name.partition("/")
+    if slash and re.fullmatch(r"llama[-._]?cpp", prefix, re.IGNORECASE):
+        return f"For llama.cpp, use --model llama-server/{rest}."
     close = difflib.get_close_matches(prefix.lower(), PROVIDERS, n=1, cutoff=0.8)
     if slash and close and close[0] != prefix.lower():
         return f"If '{prefix}' is meant as a provider, use --model {close[0]}/{rest}."

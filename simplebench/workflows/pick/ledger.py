@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from simplebench.records.base import Record
-from simplebench.workflows.ledger import RunsFile, RunsLedger
+from simplebench.workflows.ledger import PICK_SUFFIX, RunsFile, RunsLedger
 
 
 class SavedJob(Record):
@@ -21,5 +21,5 @@ class PickFile(RunsFile):
 
 
 class PickLedger(RunsLedger):
-    SUFFIX, FILE = ".pick.json", PickFile
+    SUFFIX, FILE = PICK_SUFFIX, PickFile
     file: PickFile

@@ -12,7 +12,7 @@ from simplebench.config.sequences import Sequence, earlier_version
 from simplebench.errors import SimplebenchError
 from simplebench.records.runs import RunInfo
 from simplebench.workflows.command import Command
-from simplebench.workflows.ledger import Ledger, LedgerFile, options_to_save
+from simplebench.workflows.ledger import SEQUENCE_SUFFIX, Ledger, LedgerFile, options_to_save
 
 
 class SequenceFile(LedgerFile):
@@ -23,7 +23,7 @@ class SequenceFile(LedgerFile):
 
 
 class SequenceLedger(Ledger[SequenceFile]):
-    SUFFIX, FILE = ".sequence.json", SequenceFile
+    SUFFIX, FILE = SEQUENCE_SUFFIX, SequenceFile
 
     @classmethod
     def of(cls, command: Command, sequence: Sequence) -> Self:
