@@ -17,7 +17,7 @@ from simplebench.resources import COMMAND_START
 
 INTERRUPTED = 130
 # Start-up makes fewer objects than this, and they live to the end, so it needs no collection.
-_COLLECT_AFTER_OBJECTS = 100_000
+_COLLECT_AFTER_OBJECTS = 300_000
 # These save files or give a verdict, so their exit status holds even if their output is lost.
 _MORE_THAN_OUTPUT = ("run", "pick", "resume", "duel", "compare", "regrade", "merge", "doctor")
 _WELCOME = """\

@@ -147,7 +147,8 @@ class Policy:
             minimum=f"After any discount, the fee is at least {self.minimum_fee} euros.",
             cap=f"After any discount, the fee is at most {self.maximum_fee} euros.",
             excuse=f"Whatever the other rules say, an insured {noun} can be cancelled with no fee "
-            f"if the reason is {listed(self.excuses, 'or')}. Ask for the reason each time.",
+            f"if the reason is {listed(self.excuses, 'or')}. So ask for the reason "
+            f"whenever an insured {noun} is to be cancelled.",
             credit=f"The refund goes to credit if the {noun} was paid by voucher or has ever been "
             "moved, and otherwise to the card.",
         )
