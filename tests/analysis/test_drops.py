@@ -45,6 +45,12 @@ def nights(passes, items=40, versions=None):
             "The score fell for model by 25.0 points between 2026-01-01 and 2026-01-06, though "
             "nothing recorded changed.",
         ),
+        (
+            [36, 36, 10, 36, 36, 24, 24],
+            None,
+            "The score fell for model by 30.0 points on 2026-01-06, though nothing recorded "
+            "changed, and has not recovered.",
+        ),
         ([36, 35, 36, 34, 36], "11222", "The latest scores show no clear change."),
     ],
 )

@@ -97,16 +97,24 @@ def find_drops(nights: Sequence[Night], latest: Comparison | None) -> list[Drop]
     # Of many nights some fall by chance, so each test is corrected for their number (Bonferroni).
     # The few nights on which something changed are counted apart, and so need less evidence.
     tests = Counter(night.follows_a_change for night in nights if night.gaps)
-    drops = []
+    falls: dict[int, Kind | None] = {}
     for position, night in enumerate(nights[:-1] if latest else nights):
         after = nights[position + 1] if position + 1 < len(nights) else None
         if night.base and night.gaps:
             limit = _ALPHA / tests[night.follows_a_change]
-            for kind in _fallen_parts(night, after, limit)[:1]:
-                status = _status(night.base, night, nights[-1], kind)
-                drops.append(_drop(night.base, night, kind, night.gaps[kind], status))
-    if latest:
-        drops += _latest_drop(nights[-1], latest)
+            if kinds := _fallen_parts(night, after, limit):
+                falls[position] = kinds[0]
+    last = _latest_drop(nights[-1], latest) if latest else []
+    # A recovery counts even if a later drop undid it.
+    before_falls = [position - 1 for position in (*falls, *[len(nights) - 1] * len(last))]
+    drops = []
+    for position, kind in falls.items():
+        night, later = nights[position], [nights[at] for at in before_falls if at > position]
+        assert night.base
+        statuses = [_status(night.base, night, one, kind) for one in (*later, nights[-1])]
+        status = "recovered" if "recovered" in statuses else statuses[-1]
+        drops.append(_drop(night.base, night, kind, night.gaps[kind], status))
+    drops += last
     if len(nights) > 2 and all(drop.status == "recovered" for drop in drops):
         gap = gaps_between(nights[0].source, nights[-1].source).get(None)
         if gap and gap.p_value <= _GRADUAL_ALPHA:
@@ -120,6 +128,7 @@ def _fallen_parts(night: Night, after: Night | None, limit: float) -> list[Kind 
     before = night.base.base if night.base else None
     if p_values and before and after:
         # The runs on both sides of the pair are a second, independent sample (Fisher's method).
+        limit /= 2  # either of two tests may now show the drop
         for kind, gap in gaps_between(before.source, after.source).items():
             if product := p_values.get(kind, 0) * gap.p_value:
                 p_values[kind] = min(p_values[kind], product * (1 - math.log(product)))
