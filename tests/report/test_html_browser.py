@@ -425,6 +425,7 @@ def test_the_letters_of_close_runs_do_not_cover_each_other(show, width):
     labels = page.locator(".plot:has(.annotation)").first.locator(".annotation rect.bg")
     boxes = [label.bounding_box() for label in labels.all()]
     assert len(boxes) == 8
+    expect(page.locator(".annotation-text").first).to_have_css("fill", "rgb(255, 255, 255)")
     for a, b in combinations(boxes, 2):
         assert abs(a["x"] - b["x"]) >= a["width"] or abs(a["y"] - b["y"]) >= a["height"]
 
