@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 
 def history(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of runs.")] = Path(
-        "results"
-    ),
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="DIR...", help="Folders of runs. Default: results."),
+    ] = None,
     format: Annotated[
         Literal["text", "json", "md", "html"] | None,
         option("--format", "FORMAT", "output", "text, json, md or html."),
@@ -33,14 +34,15 @@ def history(
     from simplebench.report.formats import one_line
     from simplebench.report.terminal.comparison import render_history
 
+    folders = folders or [Path("results")]
     places: dict[trends.RunKey, Path] = {}
     found = trends.history(
-        _readable_runs(folder, places),
+        (run for folder in folders for run in _readable_runs(folder, places)),
         lambda *runs: _regraded(*(places[trends.run_key(run)] for run in runs)),
         _warn_left_out,
     )
     if not found.lines:
-        raise SimplebenchError(f"No run in {folder} can be read.")
+        raise SimplebenchError(f"No run in {' or '.join(map(str, folders))} can be read.")
     match format or format_for(out):
         case "json":
             deliver(found.model_dump_json(indent=2), out)

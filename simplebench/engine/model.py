@@ -180,7 +180,7 @@ class Model:
             )
         if self.settings.output_tokens and not server.ignores_eos:
             yield (
-                f"{label} cannot be made to write on, so --output-tokens is only an upper limit. "
+                f"{label} may end its replies early, so --output-tokens is only an upper limit. "
                 "If its server takes ignore_eos, add --option ignore_eos=true."
             )
         if self._limit_assumed:

@@ -38,6 +38,7 @@ class JobFigures(Record):
     """One candidate on one job."""
 
     items: int
+    truncated: int = 0
     level_reached: LevelReached | None = None
     # Only for a fixed suite, whose items are a random sample of it.
     score: float | None = None

@@ -137,6 +137,8 @@ def notes(comparison: Comparison) -> list[str]:
         f"The new run did worse on {formats.counted(comparison.base_only, 'item')} "
         f"and better on {comparison.new_only:,}."
     )
+    if any(speed.pairs for speed in comparison.speed.values()):
+        lines.append("A change in speed is the median of the items' own changes.")
     drop = comparison.detectable_drop
     lines.append(
         "The base run passed too few items for a drop of any size to be detected reliably."

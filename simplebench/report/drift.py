@@ -83,7 +83,7 @@ def parting_grid(drift: Drift, limit: int, width: int) -> Grid:
         )
         for change in drift.changed_replies[:limit]
     ]
-    return Grid(("Item", "Changed", "Base, where they part", "New"), "<<<<", rows)
+    return Grid(("Item", "Changed", "Base, where they differ", "New"), "<<<<", rows)
 
 
 def excerpt(text: str, width: int) -> str:

@@ -101,5 +101,10 @@ def describe_drop(drop: Drop) -> str:
 def _mark(point: Point, has_fallen: bool) -> str:
     if not point.complete:
         return "incomplete"
-    marks = {"fell": has_fallen, "changed": point.changes, "judged": point.judge}
+    marks = {
+        "fell": has_fallen,
+        "gate failed": point.gate_failed,
+        "changed": point.changes,
+        "judged": point.judge,
+    }
     return ", ".join(mark for mark, holds in marks.items() if holds)

@@ -10,6 +10,7 @@ LEVEL_METHOD = (
     "Level (1 to 10) is the highest at which half of the items are passed, with its 95% interval. "
     "Time, tokens and cost are for one answer."
 )
+_NOTABLE_TRUNCATION = 0.2
 _WORDS = {"clear": "best", "tied": "use this", "leading": "leads"}
 
 
@@ -48,7 +49,7 @@ def quality(figures: JobFigures) -> str:
     if figures.score is not None:
         return f"{formats.percent(figures.score)} ({formats.interval(figures.score_interval)})"
     if (reached := figures.level_reached) is None:
-        return formats.UNKNOWN
+        return "unknown"
     level, (low, high) = describe_level(reached.level, reached.tested), reached.interval
     top = f"{high}+" if high == reached.tested[1] else str(high)
     bottom = f"<{low + 1}" if low < reached.tested[0] else str(low)
@@ -62,16 +63,22 @@ def _standing(pick: Pick, candidate: Candidate, leaders_items: int) -> str:
         return _WORDS[pick.status or "leading"]
     if candidate.label in pick.tied_with:
         return "tied"
-    return "behind" if 2 * candidate.jobs[pick.job].items < leaders_items else "close"
+    return "behind" if 2 * candidate.jobs[pick.job].items < leaders_items else "still in"
 
 
-def departures(picks: Picks, pick: Pick) -> list[str]:
-    """Say when and why each candidate left this job."""
-    return [
-        f"{one.label} left after {counted(figures.items, 'item')}. {figures.left}"
-        for one in entrants_of(picks, pick)
-        if (figures := one.jobs[pick.job]).left
-    ]
+def job_notes(picks: Picks, pick: Pick) -> list[str]:
+    """Say when and why each candidate left this job, and whose replies were often cut short."""
+    notes = []
+    for one in entrants_of(picks, pick):
+        figures = one.jobs[pick.job]
+        if figures.left:
+            notes.append(f"{one.label} left after {counted(figures.items, 'item')}. {figures.left}")
+        if figures.truncated >= _NOTABLE_TRUNCATION * figures.items:
+            notes.append(
+                f"{one.label} ran out of tokens or looped in {figures.truncated:,} of "
+                f"{figures.items:,} replies, which count as wrong. A higher --max-tokens may help."
+            )
+    return notes
 
 
 def set_aside(picks: Picks) -> list[str]:

@@ -84,3 +84,8 @@ def test_many_suites_make_a_short_heading():
     suites = [f"suite-{number:02}" for number in range(12)]
     [line] = history([make_run("pf", day=day, suites=suites) for day in range(2)]).lines
     assert line.title == "suite-00 and 11 more suites" and line.scope.count("+") == 11
+
+
+def test_a_night_that_failed_its_gate_is_marked_without_its_baseline():
+    runs = [make_run("pf", gate_status="failed"), make_run("pf", day=1, gate_status="passed")]
+    assert [row[-1] for row in point_grid(history(runs).lines[0], 5).rows] == ["gate failed", ""]

@@ -60,6 +60,8 @@ class Point(Record):
     kinds: dict[Kind, float | None]
     # The model that graded some of the replies.
     judge: str | None = Field(default=None, exclude_if=is_empty)
+    # Whether it failed the gates of its own `--baseline`.
+    gate_failed: bool = False
     # The timings are medians. `speed_samples` counts the results behind tokens_per_second.
     tokens_per_second: float | None
     speed_samples: int
@@ -232,6 +234,7 @@ def _point(artifact: Artifact) -> Point:
         run_id=run.id,
         started_at=run.started_at,
         tag=run.tag,
+        gate_failed=run.gate_status == "failed",
         # A shard has its own line, so it counts as complete without the other shards.
         complete=run.status == "complete" if run.settings.shard else not why_incomplete(artifact),
         items=summary.items,

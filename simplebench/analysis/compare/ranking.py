@@ -14,7 +14,10 @@ from simplebench.stats.paired import difference_interval, holm, paired_p_value
 from simplebench.wording import counted
 
 _Items = dict[str, ItemResults]
-_PICK_CAVEAT = " `simplebench pick` chose these items, so this is not the score of a suite."
+_PICK_CAVEAT = (
+    " `simplebench pick` chose these items, so this is not the score of a suite. Trust its own "
+    "verdict, which allows for checking after every item."
+)
 
 
 class Standing(Record):

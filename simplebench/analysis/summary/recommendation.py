@@ -28,7 +28,7 @@ class Assessment:
     reason: str
 
     def __str__(self) -> str:
-        return f"Recommendation: {self.word or 'none'}{self.scope}. {self.reason}"
+        return f"Recommendation: {self.word or 'none yet'}{self.scope}. {self.reason}"
 
 
 def recommend(
@@ -135,7 +135,11 @@ def _describe_one(entry: tuple[Kind, Score]) -> str:
 
 
 def _describe_all(kinds: Mapping[Kind, Score], marks: Mapping[Kind, float]) -> list[str]:
-    bands: dict[str, list[str]] = {"80% or more": [], "from 50% to 80%": [], "under 50%": []}
+    bands: dict[str, list[str]] = {
+        "80% or more": [],
+        "50% or more, but under 80%,": [],
+        "under 50%": [],
+    }
     unsupported = [kind for kind, score in kinds.items() if score.score is None]
     for kind, mark in marks.items():
         if kind not in unsupported:

@@ -112,7 +112,7 @@ def _lines(traces: Sequence[_Trace]) -> Iterator[dict[str, Any]]:
         known = [(point, point.y) for point in trace.plot.points if point.y is not None]
         line: dict[str, Any] = {
             "type": "scatter",
-            "mode": "lines+markers",
+            "mode": "markers" if trace.plot.x_scale == "category" else "lines+markers",
             "name": name,
             "x": [style.literal(p.x) if isinstance(p.x, str) else p.x for p, _ in known],
             "y": [y for _, y in known],

@@ -18,7 +18,7 @@ def drift_account(found: Distances) -> Account:
     runs = [*found.reruns, *found.models]
     with_kl = any(run.drift.kl is not None for run in runs)
     graded = found.reference_score is not None
-    header = ["Run", "Changed", *["Top token", "KL"] * with_kl, *["Answers", "Score"] * graded]
+    header = ["Run", "Changed", *["Top token", "KL"] * with_kl, *["New answers", "Score"] * graded]
     rows = []
     for run in runs:
         drift = run.drift
@@ -29,7 +29,7 @@ def drift_account(found: Distances) -> Account:
         rows.append((cells, drift.kl if found.by_kl else drift.changed))
     points = [Point(run.name, run.drift.changed, run.drift.sentence) for run in runs]
     method = f"Each row is set against {found.reference}." + graded * (
-        f" That run scores {percent(found.reference_score)}. Answers counts the replies whose "
+        f" That run scores {percent(found.reference_score)}. New answers are replies whose "
         "answer or calls changed."
     )
     return Account(
@@ -37,7 +37,16 @@ def drift_account(found: Distances) -> Account:
         header=header,
         rows=rows,
         bar="KL" if found.by_kl else "Changed",
-        plots=[Plot("Changed replies", "", "Share", points, x_scale="category", is_score=True)],
+        plots=[
+            Plot(
+                "Replies that differ from the reference",
+                "",
+                "Share",
+                points,
+                x_scale="category",
+                is_score=True,
+            )
+        ],
         findings=list(dict.fromkeys(_findings(found))),
         method=method + f" {KL_METHOD}" * with_kl,
         lead_first=True,

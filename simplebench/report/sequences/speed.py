@@ -57,10 +57,17 @@ def warmup_account(found: Warmup) -> Account:
             f"{duration(found.cold_ttft_ms)} and {duration(warm.median)}",
         ),
         method=(
-            "Speed is steady once it stays close to that of the warm step, neither slower nor "
-            "faster. Each cached prompt was sent twice, and the second request is shown."
+            f"Speed is steady once it stays close to that of the {_warm_step(found)} step, "
+            "neither slower nor faster."
+            + " Each cached prompt was sent twice, and the second request is shown."
+            * bool(found.cached_ttft_ms.samples)
         ),
     )
+
+
+def _warm_step(found: Warmup) -> str:
+    """Name the step that counts as warm. It is an earlier one if the sequence was cut short."""
+    return next((one.step for one in reversed(found.requests) if not one.cached), "warm")
 
 
 def _warmup_findings(found: Warmup) -> Iterator[str]:
@@ -85,7 +92,8 @@ def _settling(found: Warmup) -> Iterator[str]:
     if known and warm.samples:
         spread = (
             f" From request {start} on, decoding ran at {rate(min(known))} to {rate(max(known))} "
-            f"tokens/s, and in the warm step at {rate(warm.median)} ({sample_size(warm)})."
+            f"tokens/s, and in the {_warm_step(found)} step at {rate(warm.median)} "
+            f"({sample_size(warm)})."
         )
     if found.steady_from:
         yield f"Speed is steady from request {start}.{spread}"
@@ -99,7 +107,7 @@ def _settling(found: Warmup) -> Iterator[str]:
     ]
     if changes:
         yield (
-            f"The server got slower: between requests 2 to {1 + IN_A_ROW} and the warm step, "
+            f"The server got slower: between requests 2 to {1 + IN_A_ROW} and the last ones, "
             f"{' and '.join(changes)} (medians). Heat or other work on the machine can cause this."
         )
 

@@ -64,7 +64,7 @@ def _drift_parts(comparison: Comparison) -> list[RenderableType]:
     if lines := drift_notes(drift):
         parts += ["", *map(Text, lines)]
     if drift.changed_replies:
-        parts += ["", Text("Where replies first part", "bold")]
+        parts += ["", Text("Where replies first differ", "bold")]
     for item, what, base, new in parting_grid(drift, _PARTINGS_SHOWN, SCREEN_WIDTH - 8).rows:
         parts.append(Text.assemble(item, (f"  {what} changed", "dim")))
         parts += [Text.assemble(("  base  ", "dim"), base), Text.assemble(("  new   ", "dim"), new)]

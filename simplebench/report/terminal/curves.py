@@ -54,7 +54,9 @@ class _Bars:
             table.add_column(heading, justify="right" if position else "left", overflow="fold")
         with_bars = room >= _SHORTEST_BAR and self._longest > 0
         if with_bars:
-            table.add_column("" if account.bar == account.header[-1] else account.bar, style="cyan")
+            table.add_column(
+                "" if account.bar == account.header[-1] else f"{account.bar} as a bar", style="cyan"
+            )
         for cells, (_, length) in zip(rows, account.rows, strict=True):
             bars = [_bar(room * (length or 0) / self._longest)] if with_bars else []
             table.add_row(*map(Text, [*cells, *bars]))

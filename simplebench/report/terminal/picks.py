@@ -14,7 +14,7 @@ from simplebench.records.picks import Picks
 from simplebench.records.results import Result
 from simplebench.records.runs import RunInfo
 from simplebench.report.formats import counted, duration, one_line
-from simplebench.report.picks import LEVEL_METHOD, departures, effort, job_grid, set_aside
+from simplebench.report.picks import LEVEL_METHOD, effort, job_grid, job_notes, set_aside
 from simplebench.report.terminal.progress import Quiet
 from simplebench.report.terminal.tables import bullets, terminal_table
 
@@ -36,7 +36,7 @@ def _tables(picks: Picks, *, with_reasons: bool) -> Iterator[RenderableType]:
     for pick in picks.picks:
         if (grid := job_grid(picks, pick)).rows:
             yield from ("", Text(one_line(pick.job), "bold"), terminal_table(grid))
-            if with_reasons and (reasons := departures(picks, pick)):
+            if with_reasons and (reasons := job_notes(picks, pick)):
                 yield bullets(reasons)
 
 

@@ -61,7 +61,8 @@ KNOWN_HEADERS = HeaderRule(
         # The rows are open-ended.
         lambda cells: not {"prompt", "question"}.isdisjoint(map(field_name, cells)),
     ),
-    "In its header row, name one column 'prompt' (or 'question') and one 'expected' (or 'answer').",
+    "In its header row, name one column 'prompt' (or 'question') and one 'expected' (or 'answer'). "
+    "Or keep your columns, and give --expected COLUMN and --prompt '{{ COLUMN }}'.",
 )
 
 

@@ -96,7 +96,10 @@ class Standings:
         scores = [(result.level or 0, float(result.outcome == "pass")) for result in results]
         cost = cost_per_answer(by_item(results).values())
         figures = JobFigures(
-            items=len(results), per_answer=cost, left=self._ruled_out(job, entrant)
+            items=len(results),
+            truncated=sum(result.outcome == "truncated" for result in results),
+            per_answer=cost,
+            left=self._ruled_out(job, entrant),
         )
         if job.is_levelled and (found := estimate_level(scores, _ITEMS_FOR_A_LEVEL)):
             figures.level_reached = LevelReached(

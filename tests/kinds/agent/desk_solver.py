@@ -166,7 +166,7 @@ class Clerk:
         row, date = fits[0], re.search(r"(?<![-\d])(\d+) [A-Z]", request)
         cancels = re.search("cancel|call off", request)
         if cancels:
-            asks = "Ask for the reason" in rules.text and self.careless != "reason"
+            asks = "ask for the reason" in rules.text and self.careless != "reason"
             price = rules.fee(account, row, (yield say("ask_reason")) if asks else "")
         else:
             day = date and int(date[1])
