@@ -264,3 +264,16 @@ def test_the_runs_of_a_race_never_pass_for_suite_scores():
     assert "not the score of a suite" in simplebench("report", "results", "--format", "md").stdout
     history = json.loads(simplebench("history", "--format", "json").stdout)
     assert {point["score"] for line in history["lines"] for point in line["points"]} == {None}
+
+
+def test_replies_that_ran_out_of_tokens_are_named():
+    script = reaching(finish=lambda asked: "length" if asked.model == "m9" else "stop")
+    Path("families.py").write_text(FAMILIES)
+    with serve("ollama", script, models=["m9", "m5"]) as server:
+        flags = ("--base-url", server.base_url, "--suite", "families.py", "--max-requests", 20)
+        screen = " ".join(simplebench("pick", "m9", "m5", *flags, "--no-report").stdout.split())
+    assert (
+        re.findall(r"(\S+) ran out of tokens or looped in (\d+) of \2 ", screen)[0][0]
+        == "ollama/m9"
+    )
+    assert screen.count("ran out of tokens") == 1
