@@ -26,7 +26,8 @@ from simplebench.suites import speed_prompts
 from simplebench.suites.resolve import resolved_suite
 from simplebench.workflows.command import Command, resolve_command
 
-SEQUENCE_SUFFIX, RUNS_SUFFIX, PICK_SUFFIX = _SUFFIXES = ".sequence.json", ".runs.json", ".pick.json"
+SEQUENCE_SUFFIX, RUNS_SUFFIX, PICK_SUFFIX = ".sequence.json", ".runs.json", ".pick.json"
+_SUFFIXES = (SEQUENCE_SUFFIX, RUNS_SUFFIX, PICK_SUFFIX)
 # A resume does not inherit these options.
 _NOT_KEPT = {"max_cost", "minutes", "max_requests", "progress", "no_report", "out"}
 

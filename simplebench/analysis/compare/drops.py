@@ -104,17 +104,20 @@ def find_drops(nights: Sequence[Night], latest: Comparison | None) -> list[Drop]
             limit = _ALPHA / tests[night.follows_a_change]
             if kinds := _fallen_parts(night, after, limit):
                 falls[position] = kinds[0]
-    last = _latest_drop(nights[-1], latest) if latest else []
-    # A recovery counts even if a later drop undid it.
-    before_falls = [position - 1 for position in (*falls, *[len(nights) - 1] * len(last))]
+    latest_drops = _latest_drop(nights[-1], latest) if latest else []
+    positions = [*falls, len(nights) - 1] if latest_drops else list(falls)
     drops = []
     for position, kind in falls.items():
-        night, later = nights[position], [nights[at] for at in before_falls if at > position]
+        night = nights[position]
         assert night.base
-        statuses = [_status(night.base, night, one, kind) for one in (*later, nights[-1])]
-        status = "recovered" if "recovered" in statuses else statuses[-1]
+        # A recovery counts even if a later drop undid it, so check the night before each one.
+        checked = [nights[later - 1] for later in positions if later - 1 > position]
+        if any(_status(night.base, night, one, kind) == "recovered" for one in checked):
+            status: Status = "recovered"
+        else:
+            status = _status(night.base, night, nights[-1], kind)
         drops.append(_drop(night.base, night, kind, night.gaps[kind], status))
-    drops += last
+    drops += latest_drops
     if len(nights) > 2 and all(drop.status == "recovered" for drop in drops):
         gap = gaps_between(nights[0].source, nights[-1].source).get(None)
         if gap and gap.p_value <= _GRADUAL_ALPHA:

@@ -26,6 +26,7 @@ from simplebench.records.artifact import Artifact
 from simplebench.records.base import Kind, Record, is_empty
 from simplebench.records.results import SCORED, Outcome
 from simplebench.records.runs import RunInfo
+from simplebench.wording import listed
 
 # What `compare` finds for a line's latest run against the complete run before it.
 Trend = Literal["rose", "fell", "steady", "first", "incomplete", "other items", "lost tools"]
@@ -203,9 +204,10 @@ class _LineBuilder:
         if not lost:
             return
         counted: list[tuple[str, Kind, Outcome]] = [
-            (r.item_hash, r.kind, "fail" if is_lost else r.outcome)
+            (r.item_hash, r.kind, "fail")
+            if r.outcome == "unsupported" and r.item_hash in lost
+            else (r.item_hash, r.kind, r.outcome)
             for r in artifact.results
-            for is_lost in [r.outcome == "unsupported" and r.item_hash in lost]
         ]
         whole = score_of((item, outcome) for item, _, outcome in counted)
         point.items, point.score, point.interval = whole.items, whole.score, whole.interval
@@ -366,5 +368,4 @@ def _what_changed(changes: Sequence[Change]) -> str:
     ]
     if len(names) > _CHANGES_NAMED:
         names[_CHANGES_NAMED - 1 :] = [f"{len(names) - _CHANGES_NAMED + 1} other things"]
-    *others, last = names
-    return f"when {', '.join(others)} and {last} changed" if others else f"when {last} changed"
+    return f"when {listed(names)} changed"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Literal
 
+from pydantic import Field
+
 from simplebench.analysis.curves.requests import first_requests, spread_of_known, step_of
 from simplebench.records.artifact import Artifact
 from simplebench.records.base import Record
@@ -47,6 +49,8 @@ class Warmup(Record):
     load_ms: float | None  # as the server reported it for the cold request
     warm_ttft_ms: Spread
     warm_tokens_per_second: Spread
+    # The step that counts as warm. It is an earlier one if the sequence was cut short.
+    warm_step: str = Field(default="warm", exclude=True)
     steady_from: int | None  # a request's number, where the cold one is 1
     slowdowns: list[Slowdown]
     cached_ttft_ms: Spread
@@ -66,7 +70,8 @@ def warmup(runs: Sequence[Artifact]) -> Warmup:
                 number, step = len(requests) + 1, step_of(run).step
                 requests.append(Request(number=number, step=step, cached=cached, **figures))
     fresh = [request for request in requests if not request.cached]
-    warm = [request for request in fresh if request.step == _warm_step(runs)]
+    warm_step = _warm_step(runs)
+    warm = [request for request in fresh if request.step == warm_step]
     warm_ttft = spread_of_known(request.ttft_ms for request in warm)
     with_cache = spread_of_known(request.ttft_ms for request in requests if request.cached)
 
@@ -82,6 +87,7 @@ def warmup(runs: Sequence[Artifact]) -> Warmup:
         load_ms=cold.server.load_ms if cold and cold.server and first.verified_cold else None,
         warm_ttft_ms=warm_ttft,
         warm_tokens_per_second=spread_of_known(request.tokens_per_second for request in warm),
+        warm_step=warm_step or "warm",
         steady_from=_steady_from(fresh, warm) if cold else None,
         slowdowns=_slowdowns(fresh[1 : 1 + IN_A_ROW], warm) if cold else [],
         cached_ttft_ms=with_cache,

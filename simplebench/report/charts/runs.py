@@ -31,7 +31,7 @@ _WIDE_RANGE = 30  # from the least value to the greatest; past it, an axis is lo
 def ranking(places: Places) -> Chart:
     scored = [(entry, standing) for entry, standing in places if standing.score is not None]
     traces = [
-        _lettered_point(entry, standing.score, row) | _score_of(entry, standing, "error_x")
+        _lettered_point(entry, standing.score or 0, row) | _score_of(entry, standing, "error_x")
         for row, (entry, standing) in enumerate(scored)
     ]
     rows = _rows([literal(entry.name, _LEGEND) for entry, _ in scored])
@@ -84,18 +84,14 @@ def _score_of(entry: Entry, standing: Standing, bars: str) -> dict[str, Any]:
     }
 
 
-def _lettered_point(entry: Entry, x: object, y: object) -> dict[str, Any]:
-    return {
-        "type": "scatter",
+def _lettered_point(entry: Entry, x: float, y: float) -> dict[str, Any]:
+    return dot(entry, x, y) | {
         "mode": "markers+text",
-        "x": [x],
-        "y": [y],
         "text": [entry.letter],
         "textfont": {"color": "#fff", "size": 11},
         "marker": {"color": entry.colour, "size": 20},
         "cliponaxis": False,
         "showlegend": False,
-        "hoverinfo": "text",
     }
 
 

@@ -57,17 +57,12 @@ def warmup_account(found: Warmup) -> Account:
             f"{duration(found.cold_ttft_ms)} and {duration(warm.median)}",
         ),
         method=(
-            f"Speed is steady once it stays close to that of the {_warm_step(found)} step, "
+            f"Speed is steady once it stays close to that of the {found.warm_step} step, "
             "neither slower nor faster."
             + " Each cached prompt was sent twice, and the second request is shown."
             * bool(found.cached_ttft_ms.samples)
         ),
     )
-
-
-def _warm_step(found: Warmup) -> str:
-    """Name the step that counts as warm. It is an earlier one if the sequence was cut short."""
-    return next((one.step for one in reversed(found.requests) if not one.cached), "warm")
 
 
 def _warmup_findings(found: Warmup) -> Iterator[str]:
@@ -92,7 +87,7 @@ def _settling(found: Warmup) -> Iterator[str]:
     if known and warm.samples:
         spread = (
             f" From request {start} on, decoding ran at {rate(min(known))} to {rate(max(known))} "
-            f"tokens/s, and in the {_warm_step(found)} step at {rate(warm.median)} "
+            f"tokens/s, and in the {found.warm_step} step at {rate(warm.median)} "
             f"({sample_size(warm)})."
         )
     if found.steady_from:
