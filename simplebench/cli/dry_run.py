@@ -11,9 +11,7 @@ from simplebench.workflows.command import Command
 from simplebench.workflows.estimate import Estimate, estimate_models
 from simplebench.workflows.sequences.command import estimate_steps
 
-_NOT_BILLED = "It runs on your own machine or server, so nothing is billed."
-_AS_JUDGE = "as the judge of"
-_NONE_BILLED = "They run on your own machines or servers, so nothing is billed."
+_NONE_BILLED = "Each runs on your own hardware or has a price of zero, so nothing is billed."
 
 
 def print_estimates(command: Command, format: str) -> None:
@@ -30,11 +28,11 @@ def print_estimates(command: Command, format: str) -> None:
         axes = (f"{setting_name(key)} ({', '.join(shown)})" for key, shown in values.items())
         print(one_line(f"The grid has {len(choices):,} runs: {' x '.join(axes)}."))
     parts = [part for estimate in estimates for part in _with_judge(estimate)]
-    all_free = all(map(_is_free, parts))
+    all_free = len(parts) > 1 and all(part.is_free for part in parts)
     for part in parts:
         print(_size(part) if all_free else _describe(part))
     if all_free:
-        print(f"  {_NOT_BILLED}" if len(parts) == 1 else _NONE_BILLED)
+        print(_NONE_BILLED)
     if len(parts) > 1:
         print(f"In all: {_total(parts)}.")
     print("Nothing was sent. Retries would add to these figures.")
@@ -56,18 +54,15 @@ def _print_steps(steps: list[tuple[str, Estimate]], format: str) -> None:
 def _with_judge(estimate: Estimate) -> list[Estimate]:
     if (judge := estimate.judge) is None:
         return [estimate]
-    return [estimate, replace(judge, label=f"{judge.label}, {_AS_JUDGE} {estimate.label}")]
-
-
-def _is_free(estimate: Estimate) -> bool:
-    return estimate.self_hosted and not estimate.cost_usd
+    return [estimate, replace(judge, label=f"{judge.label}, as the judge of {estimate.label}")]
 
 
 def _total(estimates: list[Estimate]) -> str:
     fewest, most = (sum(estimate.requests[end] for estimate in estimates) for end in (0, 1))
-    costs = [estimate.cost_usd for estimate in estimates if estimate.cost_usd]
+    billed = [estimate for estimate in estimates if not estimate.is_free]
+    costs = [estimate.cost_usd for estimate in billed if estimate.cost_usd]
     cost = ""
-    if costs and all(estimate.cost_usd or _is_free(estimate) for estimate in estimates):
+    if costs and len(costs) == len(billed):
         cost = ", " + " to ".join(money(sum(ends)) for ends in zip(*costs, strict=True))
     return f"{_span(fewest, most)} requests{cost}"
 
@@ -83,11 +78,12 @@ def _size(estimate: Estimate) -> str:
 
 
 def _describe(estimate: Estimate) -> str:
-    limit = "its max_tokens in simplebench.toml" if _AS_JUDGE in estimate.label else "--max-tokens"
+    limit = "its max_tokens in simplebench.toml" if estimate.is_judge else "--max-tokens"
     cost = "Cost unknown: give the model a price in simplebench.toml."
-    if estimate.self_hosted:
-        cost = _NOT_BILLED
-    if estimate.cost_usd:
+    if estimate.is_free:
+        why = "Its price is zero" if estimate.cost_usd else "It runs on your own machine or server"
+        cost = f"{why}, so nothing is billed."
+    elif estimate.cost_usd:
         low, high = map(money, estimate.cost_usd)
         cost = (
             f"Cost {low} to {high}, from the shortest replies to every reply at "

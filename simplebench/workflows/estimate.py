@@ -17,7 +17,7 @@ from simplebench.kinds.answer.rubric import has_rubric, questions
 from simplebench.kinds.coding.turns import limit_of_suite
 from simplebench.kinds.exchange import Exchange
 from simplebench.kinds.play import play
-from simplebench.providers.prices import rates_for
+from simplebench.providers.prices import is_free, rates_for
 from simplebench.records.items import AnswerItem, InstructionItem, Item
 from simplebench.records.messages import Message, Request, ToolCall
 from simplebench.records.results import Result, Usage
@@ -42,7 +42,8 @@ class Estimate:
     # From replies of one token to every reply at `max_tokens`. None where the price is unknown.
     cost_usd: tuple[float, float] | None
     max_tokens: int
-    self_hosted: bool
+    is_free: bool
+    is_judge: bool
     # What `--judge` adds. Its items are the rows that have a rubric.
     judge: "Estimate | None" = None
 
@@ -59,7 +60,7 @@ async def estimate_models(command: Command, observer: Observer) -> list[Estimate
 async def estimate(target: Target, plan: Plan) -> Estimate:
     settings = target.spec.settings
     own = _Totals(target, settings.trials)
-    judge = _Totals(target.judge, settings.trials) if target.judge else None
+    judge = _Totals(target.judge, settings.trials, is_judge=True) if target.judge else None
     for planned in plan:
         item = planned.item
         sizes, messages = await _rehearse(item, planned.suite, settings)
@@ -76,8 +77,9 @@ async def estimate(target: Target, plan: Plan) -> Estimate:
 class _Totals:
     """Adds up the requests to one model and their cost, at the low and the high end."""
 
-    def __init__(self, target: Target, trials: int) -> None:
+    def __init__(self, target: Target, trials: int, *, is_judge: bool = False) -> None:
         self._target, self._trials, self._rates = target, trials, rates_for(target.spec)
+        self._is_judge = is_judge
         self.max_tokens = reply_limit(target.spec.settings, self._rates) or ASSUMED_MAX_TOKENS
         self.items = self._fewest = self._most = 0
         self._least_usd = self._most_usd = 0.0
@@ -103,7 +105,8 @@ class _Totals:
             (self._fewest * trials, self._most * trials),
             (self._least_usd * trials, self._most_usd * trials) if self._rates else None,
             self.max_tokens,
-            self._target.spec.self_hosted,
+            is_free(self._target.spec),
+            self._is_judge,
             judge,
         )
 

@@ -161,3 +161,20 @@ def test_one_blocked_reply_does_not_erase_the_totals():
         summary = run(priced(server), 2)[0].summary
     assert (summary.totals.cost_usd, summary.totals.unmetered) == (pytest.approx(0.1), 1)
     assert summary.speed.latency_ms.samples == 1
+
+
+def test_a_dry_run_goes_by_a_models_price_and_role_and_not_by_its_name():
+    with serve("openai") as server:
+        model = f'model = "{server.model}"\nbase_url = "{server.base_url}"\n'
+        Path("simplebench.toml").write_text(
+            f"[models.gift]\n{model}price = {{input = 0, output = 0}}\n"
+            f"[models.paid]\n{model}price = {{input = 1, output = 1}}\n"
+        )
+        Path("as the judge of.txt").write_text("{{ prompt }}")
+        Path("plain.txt").write_text("Now: {{ prompt }}")
+        dry = ("--suite", doubling_pack(2), "--dry-run")
+        gift = command.simplebench("run", "gift", *dry).stdout
+        prompts = ("--prompt", "as the judge of.txt", "--prompt", "plain.txt")
+        paid = command.simplebench("run", "paid", *prompts, *dry).stdout
+    assert "Its price is zero, so nothing is billed." in gift and "$" not in gift
+    assert "paid, as the judge of.txt: 2 items" in paid and paid.count("(--max-tokens)") == 2

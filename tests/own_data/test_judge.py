@@ -216,6 +216,8 @@ def test_a_dry_run_prices_the_judge():
     assert 3 * 0.1 < least < 3 * 0.3 and most > 3 * (own["max_tokens"] + 200) / 1000
     text = simplebench(*flags, "--dry-run").stdout
     assert "strict, as the judge of" in text and "In all: 9 requests" in text
+    assert (own["is_judge"], own["judge"]["is_judge"]) == (False, True)
+    assert "100 tokens (its max_tokens in simplebench.toml)" in text
 
 
 def test_markdown_has_no_score_table_for_ungraded_runs():
