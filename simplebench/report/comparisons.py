@@ -125,7 +125,10 @@ def notes(comparison: Comparison) -> list[str]:
         lines.append(f"Not paired: {left_out}.")
     if not comparison.pairs:
         return lines
-    if comparison.verdict == "inconclusive" and (comparison.items_needed or 0) > comparison.pairs:
+    if comparison.verdict != "inconclusive":
+        if any(part.verdict == "inconclusive" for part in score_parts(comparison).values()):
+            lines.insert(0, "A kind is inconclusive where its own items are too few to tell.")
+    elif not comparison.is_unchanged:  # otherwise the comparison's own sentence says this
         trials = comparison.trials_needed
         lines.insert(
             0,

@@ -8,6 +8,7 @@ from simplebench.analysis.compare.gate import Gate
 from simplebench.errors import IncompleteError, SimplebenchError
 from simplebench.records.runs import Environment, Machine, ServerInfo
 from simplebench.records.settings import Settings, Shard
+from simplebench.report.comparisons import notes
 from tests.support import needs
 from tests.support.artifacts import make_run
 
@@ -229,3 +230,27 @@ def test_a_run_that_never_began_is_an_outage():
 def test_a_gate_takes_fractions(bad):
     with pytest.raises(SimplebenchError, match="is a fraction"):
         Gate(**bad)
+
+
+def test_unchanged_results_say_why_they_are_inconclusive_and_how_many_items_would_do():
+    found = compare(make_run("p" * 20, label="a"), make_run("p" * 20, label="b"), Gate(strict=True))
+    assert (found.verdict, found.exit_status, found.items_needed) == ("inconclusive", 1, 109)
+    assert found.sentence == (
+        "On 20 paired items, no result changed from a to b. The items are too few to rule out a "
+        "drop of 12.6 points on others; about 109 would measure it to within 5."
+    )
+    assert found.reasons[0].endswith("The items are too few; run about 109.")
+    assert not any("too few items to tell" in note for note in notes(found))
+    assert compare(make_run("p" * 109), make_run("p" * 109)).verdict == "same"
+
+
+def test_flips_that_cancel_are_not_called_unchanged():
+    found = compare(make_run("pf" * 10), make_run("fp" * 10))
+    assert "it is not clear whether" in found.sentence
+    assert notes(found)[0].startswith("There are too few items to tell.")
+
+
+def test_an_inconclusive_kind_beside_a_clear_verdict_is_explained():
+    found = compare(*[make_run({"answer": "p" * 60, "tools": "p" * 10})] * 2)
+    assert (found.verdict, found.kinds["tools"].verdict) == ("same", "inconclusive")
+    assert notes(found)[0] == "A kind is inconclusive where its own items are too few to tell."

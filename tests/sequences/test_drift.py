@@ -118,3 +118,20 @@ def test_a_baseline_with_trials_gates_on_drift():
         server.script = lambda asked: f"Now, ANSWER: {2 * number_in(asked)}"
         done = simplebench(*gated)
     assert done.returncode == 1 and "100.0% of the replies changed beyond" in words(done)
+
+
+def test_identical_replies_say_what_they_leave_open():
+    with serve("ollama", "ANSWER: 2", models=MODELS) as server:
+        done = run_drift(server)
+    caution = "No change on 10 items does not rule out that 28% of other replies change. About 73"
+    assert words(done).count(caution) == 1
+
+
+def test_identical_replies_without_grades_say_why_they_have_no_verdict():
+    Path("open.csv").write_text("prompt\nWrite a haiku.\n")
+    with serve("ollama") as server:
+        for out in ("before", "after"):
+            simplebench("run", *server.args, "--suite", "open.csv", "--out", out, "--no-report")
+    done = simplebench("compare", "before", "after", "--max-drift", "0")
+    assert done.returncode == 0
+    assert "no score to compare, because replies were not graded." in words(done)

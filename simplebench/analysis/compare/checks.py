@@ -65,7 +65,8 @@ def _score_check(
     failing = ("worse", "inconclusive") if strict else ("worse",)
     finding = f"The {name} is {_finding(part)}"
     if part.verdict in failing:
-        why = "" if part.verdict == "worse" else ", which --strict fails"
+        why = f", which --strict fails. The items are too few; run about {part.items_needed:,}"
+        why = "" if part.verdict == "worse" else why
         return Check(name=name, status="failed", message=f"{finding}{why}.")
     if worst.verdict in failing:
         return Check(name=name, status="passed", message=f"{finding}.")

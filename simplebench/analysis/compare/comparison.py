@@ -122,13 +122,19 @@ def compare(
     ]
     status = gate_status(checks)
     base_ref, new_ref = run_refs([base.run, new.run])
-    sentence = _sentence(overall, base_ref.name, new_ref.name, gate)
+    sentence = _sentence(overall, unpaired, base_ref.name, new_ref.name, gate)
     if prompts_changed := sum(pair.prompt_changed for pair in pairs):
         sentence += f" The prompts changed in {prompts_changed:,} of them."
     if judges := judges_of([base, new]):
         sentence += f" Replies were judged by {' and '.join(judges)}."
     if overall.verdict == "same" and drift.changed:
         sentence += f" {drift.sentence}"
+    if overall.verdict == "inconclusive" and overall.is_unchanged and overall.interval:
+        sentence += (
+            f" The items are too few to rule out a drop of {-overall.interval[0] * 100:.1f} points "
+            f"on others; about {overall.items_needed:,} would measure it to within "
+            f"{gate.margin * 100:g}."
+        )
     return Comparison(
         **dict(overall),
         sentence=sentence,
@@ -166,12 +172,16 @@ def _by_kind(pairs: Sequence[Pair]) -> dict[Kind, list[Trials]]:
     return {kind: items for kind, items in kinds.items() if items}
 
 
-def _sentence(overall: Difference, base: str, new: str, gate: Gate) -> str:
+def _sentence(overall: Difference, unpaired: Unpaired, base: str, new: str, gate: Gate) -> str:
+    if overall.difference is None and unpaired.ungraded:
+        return f"{new} and {base} have no score to compare, because replies were not graded."
     if overall.difference is None:
         return f"{new} and {base} have no scored item in common."
     items = counted(overall.pairs, "paired item")
     if overall.verdict == "same":
         return f"{new} scores the same as {base}, within {gate.margin * 100:g} points, on {items}."
+    if overall.is_unchanged:
+        return f"On {items}, no result changed from {base} to {new}."
     if overall.verdict == "inconclusive":
         return f"On {items}, it is not clear whether {new} differs from {base}."
     gap = abs(overall.difference) * 100

@@ -6,6 +6,7 @@ from simplebench.analysis.compare.drift import Drift, ReplyPair, repeated_items
 from simplebench.analysis.compare.gate import Check, Gate
 from simplebench.records.runs import GateStatus
 from simplebench.stats.drift import excess_p_value
+from simplebench.wording import counted
 
 
 def drift_checks(drift: Drift, pairs: Sequence[ReplyPair], gate: Gate) -> Iterator[Check]:
@@ -36,5 +37,8 @@ def _drift_status(
         return "not judged", "Even a change in every reply would pass. Lower --max-drift."
     all_changed = [item._replace(new=[None] * len(item.new)) for item in repeated_items(pairs)]
     if all_changed and excess_p_value(all_changed) > alpha:
-        return "not judged", "There are too few items to tell any change from noise. Run more."
+        return "not judged", (
+            f"With only {counted(len(all_changed), 'item')}, even a change in every reply could "
+            "be noise. Run more items."
+        )
     return "passed", finding

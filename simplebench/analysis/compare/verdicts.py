@@ -32,6 +32,11 @@ class Difference(Record):
     items_needed: int | None = None
     trials_needed: int | None = None
 
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether every paired item has the same score in both runs."""
+        return bool(self.pairs) and not (self.base_only or self.new_only)
+
 
 def compare_scores(
     kinds: Mapping[Kind, Sequence[Trials]], alpha: float, margin: float

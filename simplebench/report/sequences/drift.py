@@ -1,5 +1,6 @@
 """Describes which models' replies are closest to those of the first."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -8,10 +9,10 @@ from simplebench.analysis.curves.drift import Distance, Distances
 from simplebench.records.runs import RunInfo
 from simplebench.records.summary import Summary
 from simplebench.report.drift import KL_METHOD, nats, nats_interval, token_sample
-from simplebench.report.formats import count, interval, percent
+from simplebench.report.formats import count, counted, interval, percent
 from simplebench.report.notes import leading_notes
 from simplebench.report.sequences.parts import Account, Plot, Point
-from simplebench.stats.intervals import Interval, wilson
+from simplebench.stats.intervals import Interval, critical_z, wilson
 
 
 def drift_account(found: Distances) -> Account:
@@ -87,6 +88,17 @@ def _spread(run: Distance, by_kl: bool) -> Interval:
     return wilson(run.drift.changed or 0, run.drift.pairs)
 
 
+def _what_no_change_leaves_open(pairs: int) -> Iterator[str]:
+    gate, most = Gate(), wilson(0, pairs)[1]
+    if most > gate.margin:
+        # The size at which the upper end of Wilson's interval for no change is the margin.
+        needed = math.ceil(critical_z(gate.alpha) ** 2 * (1 / gate.margin - 1))
+        yield (
+            f"No change on {counted(pairs, 'item')} does not rule out that {most:.0%} of other "
+            f"replies change. About {needed:,} items would bring that under {gate.margin:.0%}."
+        )
+
+
 def _findings(found: Distances) -> Iterator[str]:
     for run in found.reruns:
         if pairs := run.drift.pairs:
@@ -96,6 +108,8 @@ def _findings(found: Distances) -> Iterator[str]:
             )
     for run in found.models:
         drift = run.drift
+        if drift.pairs and not drift.changed:
+            yield from _what_no_change_leaves_open(drift.pairs)
         if drift.changed and drift.noise is not None and not drift.is_real(Gate().alpha):
             yield f"{run.name}: Its count of changed replies may be only noise."
         if drift.kl is not None:
