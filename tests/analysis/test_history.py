@@ -81,3 +81,11 @@ def test_losing_native_tools_is_no_steady_night():
     modes = enumerate(("native", "prompt"))
     found = history(make_run({"tools": "p" * 9}, day=day, tool_mode=mode) for day, mode in modes)
     assert "lost native tool calls" in found.sentence
+
+
+@pytest.mark.parametrize(("passes", "is_said"), [(5, True), (6, False)])
+def test_every_night_says_so_if_too_few_items_pass_for_a_drop_to_show(passes, is_said):
+    nights = [make_run("p" * passes + "f" * 10, day=day) for day in range(4)]
+    for count in (2, 4):
+        (line,) = history(nights[:count]).lines
+        assert ("more items that pass; it takes at least 6." in line.finding) == is_said

@@ -281,8 +281,13 @@ def _compare_latest(
         return None, None
     if left_out := comparison.unpaired.not_replayed:
         notes.append(f"It leaves out {left_out:,} whose graders differ.")
-    failed = (check.message for check in comparison.checks if check.status == "failed")
-    return comparison, " ".join([comparison.sentence, *failed, *notes])
+    # A line on which no drop could show must not pass for a steady one.
+    faults = (
+        check.message
+        for check in comparison.checks
+        if check.status == "failed" or (check.name, check.status) == ("score", "not judged")
+    )
+    return comparison, " ".join([comparison.sentence, *faults, *notes])
 
 
 def _trend_of(comparison: Comparison) -> Trend:
