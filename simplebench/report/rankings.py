@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from simplebench.analysis.compare.choices import Alternative, Choice
 from simplebench.analysis.compare.ranking import Ranking, Standing
 from simplebench.records.picks import Candidate
 from simplebench.records.summary import AnswerCost
@@ -44,13 +45,20 @@ def choices_grid(ranking: Ranking) -> Grid:
             setting_name(choice.name) if one is choice.alternatives[0] else "",
             one.value,
             formats.percent(one.score),
-            formats.points_interval(one.interval) if one.interval else "best",
+            _against_best(choice, one),
             *(cells[position] for cells in costs.values()),
         )
         for position, (choice, one) in enumerate(entries)
     ]
     header = ("Choice", "Value", "Score", "Points against best", *costs)
     return Grid(header, "<<".ljust(len(header), ">"), rows)
+
+
+def _against_best(choice: Choice, one: Alternative) -> str:
+    is_tied = len(choice.leaders) > 1 and one in choice.leaders
+    if one.interval is None:
+        return "tied" if is_tied else "best"
+    return "tied, " * is_tied + formats.points_interval(one.interval)
 
 
 def cost_columns(costs: Sequence[AnswerCost]) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 from simplebench.analysis.compare.identity import distinct_names
 from simplebench.analysis.compare.ranking import rank
+from simplebench.report.rankings import choices_grid
 from tests.support.artifacts import make_run
 
 
@@ -64,3 +65,24 @@ def test_names_say_no_more_than_they_must():
     runs = [make_run("p", label="a", tag="cold"), make_run("p", label="a", tag="warm")]
     runs += [make_run("p", label="b", tag="cold"), *[make_run("p", label="c")] * 2]
     assert distinct_names([run.run for run in runs]) == ["a cold", "a warm", "b", "c #4", "c #5"]
+
+
+def test_an_exact_tie_names_no_leader():
+    tied = [scoring("a", 30), scoring("b", 30)]
+    assert rank([*tied, scoring("low", 5)]).sentence == "a and b tie at 75.0% on 40 items."
+    assert rank([scoring("near", 29), *tied]).sentence == (
+        "a and b tie at 75.0% on 40 items. That is not clearly ahead of near."
+    )
+    many = rank([scoring(name, 30) for name in "abcd"])
+    assert many.sentence == "a and 3 other runs tie at 75.0% on 40 items."
+
+
+def test_rounding_does_not_break_a_tie():
+    def trials(*passes):
+        return ["p" * count + "f" * (10 - count) for count in passes]
+
+    runs = {"a": trials(1, 2), "b": trials(3, 0)}  # 0.1 + 0.2 is not 0.3 in floats
+    ranking = rank([make_run(own, label=name, variant={"k": name}) for name, own in runs.items()])
+    assert ranking.sentence == "a and b tie at 15.0% on 2 items."
+    assert "score the same" in ranking.choices[0].sentence
+    assert [row[3][:4] for row in choices_grid(ranking).rows] == ["tied", "tied"]

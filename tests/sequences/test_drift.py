@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -135,3 +136,14 @@ def test_identical_replies_without_grades_say_why_they_have_no_verdict():
     done = simplebench("compare", "before", "after", "--max-drift", "0")
     assert done.returncode == 0
     assert "no score to compare, because replies were not graded." in words(done)
+
+
+def test_builds_at_the_same_distance_are_not_put_in_order():
+    def twins(asked):
+        return builds(replace(asked, model=asked.model.removesuffix("-twin")))
+
+    models = [*MODELS, "q8-twin"]
+    with serve("ollama", twins, models=models) as server:
+        done = words(run_drift(server, models=models))
+    assert "ollama/q8 and ollama/q8-twin are equally close to ollama/full, then ollama/q4." in done
+    assert "order of ollama/q8 and" not in done

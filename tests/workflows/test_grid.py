@@ -1,6 +1,7 @@
 """`--vary` and several `--prompt`s: the grid, its labels, and which choice matters."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -144,3 +145,13 @@ def test_each_variant_goes_through_a_sequence():
         *[("ollama/a, temperature 0", 1)] * 2,
         *[("ollama/a, temperature 1", 0.5)] * 2,
     ]
+
+
+def test_no_format_calls_a_value_best_in_an_exact_tie():
+    with serve("ollama", hot_is_wrong, models=["a"]) as server:
+        done = run(server, "--model", "a", "--vary", "temperature=0,0.5,1")
+    pages = [api.report("results", f"all.{ending}").read_text("utf-8") for ending in ("html", "md")]
+    for text in (done.stdout, *pages):
+        words = " ".join(re.sub(r"<[^>]*>|\|", " ", text).split())
+        assert "temperature 0 and ollama/a, temperature 0.5 tie at 100.0% on 4 items." in words
+        assert words.count("100% tied") == 2 and "% best" not in words

@@ -1,5 +1,6 @@
 """Which choice in a grid of runs matters: the model, the prompt or a varied setting."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
@@ -37,6 +38,12 @@ class Choice(Record):
     sentence: str = ""
     items: int
     alternatives: list[Alternative]  # the highest score first
+
+    @property
+    def leaders(self) -> list[Alternative]:
+        """Return the values with the highest score. There are several in an exact tie."""
+        highest = self.alternatives[0].score
+        return [one for one in self.alternatives if math.isclose(one.score, highest)]
 
 
 def cost_per_answer(items: Iterable[ItemResults]) -> AnswerCost:
@@ -120,7 +127,7 @@ def _sentence(choice: Choice) -> str:
     low, high = (-100 * end for end in reversed(rival.interval))
     ahead, behind = (describe_choice(choice.name, one.value) for one in (best, rival))
     gap = f"{ahead} scores {-100 * rival.difference:.1f} points more than {behind}"
-    if not rival.difference:
+    if rival in choice.leaders:
         gap = f"{ahead} and {behind} score the same"
     gap += f" (likely between {low:+.1f} and {high:+.1f})."
     if not rival.real:

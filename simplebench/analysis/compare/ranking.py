@@ -1,5 +1,6 @@
 """Puts several runs in order, and says which gaps between them are significant."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -11,7 +12,7 @@ from simplebench.records.base import Record
 from simplebench.records.summary import AnswerCost
 from simplebench.stats.intervals import mean, score_interval
 from simplebench.stats.paired import difference_interval, holm, paired_p_value
-from simplebench.wording import counted
+from simplebench.wording import counted, listed
 
 _Items = dict[str, ItemResults]
 _PICK_CAVEAT = (
@@ -183,14 +184,20 @@ def _sentence(scored: Sequence[Standing], gaps: Sequence[Gap], same_items: bool)
     if len(tested) < len(others):
         return "These runs were graded by different grader versions; regrade them to rank them."
     beaten = {gap.behind for gap in tested if gap.real}
-    close = [other.run.name for other in others if other.index not in beaten]
+    close = [other for other in others if other.index not in beaten]
     if not close:
         rest = others[0].run.name if len(others) == 1 else "every other run"
         return f"{top.run.name} is best, with {score}: clearly ahead of {rest}."
-    rivals = " or ".join(close) if len(close) <= 2 else f"{len(close)} other runs"
-    if top.score == others[0].score:
-        return f"{top.run.name} scores {score}, and is not clearly better than {rivals}."
-    return f"{top.run.name} scores highest, {score}, but is not clearly ahead of {rivals}."
+    tied = [other for other in close if math.isclose(other.score or 0, top.score or 0)]
+    lower = " or ".join(_names(close[len(tied) :]))
+    if not tied:
+        return f"{top.run.name} scores highest, {score}, but is not clearly ahead of {lower}."
+    tie = f"{listed([top.run.name, *_names(tied)])} tie at {score}."
+    return f"{tie} That is not clearly ahead of {lower}." if lower else tie
+
+
+def _names(runs: Sequence[Standing]) -> list[str]:
+    return [one.run.name for one in runs] if len(runs) <= 2 else [f"{len(runs)} other runs"]
 
 
 def _with_grading(sentence: str, runs: Sequence[Artifact], has_scores: bool) -> str:

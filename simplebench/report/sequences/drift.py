@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from simplebench.analysis.compare.gate import Gate
 from simplebench.analysis.curves.drift import Distance, Distances
@@ -13,6 +13,7 @@ from simplebench.report.formats import count, counted, interval, percent
 from simplebench.report.notes import leading_notes
 from simplebench.report.sequences.parts import Account, Plot, Point
 from simplebench.stats.intervals import Interval, critical_z, wilson
+from simplebench.wording import listed
 
 
 def drift_account(found: Distances) -> Account:
@@ -72,12 +73,18 @@ def _lead(found: Distances) -> str:
         return f"{models[0].name} against {found.reference}: {models[0].drift.sentence}"
     if not any(model.drift.changed for model in models):
         return f"Every model wrote exactly the same replies as {found.reference}."
-    closest, *further = (model.name for model in models)
-    order = f"{closest} is closest to {found.reference}, then {', then '.join(further)}."
+
+    def distance(model: Distance) -> tuple[float | None, float | None]:
+        return model.drift.kl if found.by_kl else None, model.drift.changed
+
+    closest, *further = ([model.name for model in tied] for _, tied in groupby(models, distance))
+    order = f"{listed(closest)} {'are equally close' if closest[1:] else 'is closest'} to "
+    order += ", then ".join([found.reference, *map(listed, further)]) + "."
     unclear = [
         f"{nearer.name} and {farther.name}"
         for nearer, farther in pairwise(models)
-        if _spread(nearer, found.by_kl)[1] >= _spread(farther, found.by_kl)[0]
+        if distance(nearer) != distance(farther)
+        and _spread(nearer, found.by_kl)[1] >= _spread(farther, found.by_kl)[0]
     ]
     return order + f" The order of {', and of '.join(unclear)} may be chance." * bool(unclear)
 
