@@ -1,5 +1,6 @@
 """The table of a race, as text that every format shares."""
 
+from simplebench.analysis.compare.picking import even_with
 from simplebench.records.picks import Candidate, JobFigures, Pick, Picks
 from simplebench.report import formats
 from simplebench.report.formats import Grid, counted
@@ -33,13 +34,14 @@ def job_grid(picks: Picks, pick: Pick) -> Grid:
     if len(providers := {name.partition("/")[0] for name in names}) == 1 and "/" in names[0]:
         names = [name.removeprefix(f"{min(providers)}/") for name in names]
     costs = cost_columns([own.per_answer for own in figures])
+    even = even_with(pick, picks.candidates)
     columns = {
         "Candidate": names,
         "Score" if has_score else "Level": list(map(quality, figures)),
         "Items": [formats.count(own.items) for own in figures],
         **{heading.removesuffix("/answer"): cells for heading, cells in costs.items()},
         **memory_column(candidates),
-        "Standing": [_standing(pick, candidate, figures[0].items) for candidate in candidates],
+        "Standing": [_standing(pick, one, figures[0].items, even) for one in candidates],
     }
     align = f"<{'>' * (len(columns) - 2)}<"
     return Grid(list(columns), align, list(zip(*columns.values(), strict=True)))
@@ -56,9 +58,11 @@ def quality(figures: JobFigures) -> str:
     return level if low == high else f"{level} ({bottom} to {top})"
 
 
-def _standing(pick: Pick, candidate: Candidate, leaders_items: int) -> str:
+def _standing(pick: Pick, candidate: Candidate, leaders_items: int, even: list[str]) -> str:
     if candidate.jobs[pick.job].left:
         return "left"
+    if even and candidate.label in (pick.label, *even):
+        return "even"
     if candidate.label == pick.label:
         return _WORDS[pick.status or "leading"]
     if candidate.label in pick.tied_with:

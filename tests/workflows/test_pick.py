@@ -277,3 +277,15 @@ def test_replies_that_ran_out_of_tokens_are_named():
         == "ollama/m9"
     )
     assert screen.count("ran out of tokens") == 1
+
+
+@pytest.mark.parametrize("suite", ["doubles.jsonl", "families.py"])
+def test_nobody_leads_in_an_exact_tie(suite):
+    doubling_pack(10), Path("families.py").write_text(FAMILIES)
+    script = reaching() if suite == "families.py" else doubler(lambda number: number % 2)
+    with serve("ollama", script, models=["a5", "b5"]) as server:
+        flags = ("--base-url", server.base_url, "--suite", suite, "--max-requests", 20)
+        done = simplebench("pick", "--model", "a5", "--model", "b5", *flags, "--no-report")
+    text = " ".join(done.stdout.split())
+    assert re.search(r"ollama/.5 and ollama/.5 are even so far, so nothing is settled", text)
+    assert (text.count("GB even"), "leads" in text) == (2, False)

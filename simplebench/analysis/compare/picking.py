@@ -16,6 +16,9 @@ def pick_sentence(pick: Pick, candidates: Sequence[Candidate], *, passed_any: bo
     if dropped_out := [one for one in pick.not_settled_with if by_label[one].jobs[pick.job].left]:
         sentence = f"For {pick.job}, {winner.label} leads those that are left, but that is not "
         sentence += f"settled. A fault stopped {_names(dropped_out)}, which may be better."
+    elif even := even_with(pick, candidates):
+        names = _names([winner.label, *even])
+        sentence = f"For {pick.job}, {names} are even so far, so nothing is settled."
     elif pick.status == "leading":
         sentence = f"For {pick.job}, {winner.label} leads, but that is not settled."
         sentence += f" Its closest rival is {pick.closest_rival}."
@@ -37,6 +40,23 @@ def pick_sentence(pick: Pick, candidates: Sequence[Candidate], *, passed_any: bo
     if winner.gpu_fraction and winner.gpu_fraction < 1:
         sentence += f" {winner.label} does not fit in the GPU, which slows it down."
     return sentence
+
+
+def even_with(pick: Pick, candidates: Sequence[Candidate]) -> list[str]:
+    """Return the rivals of a `leading` candidate that have done exactly as well as it has."""
+    figures = {candidate.label: candidate.jobs[pick.job] for candidate in candidates}
+
+    def is_even(label: str) -> bool:
+        own, other = figures[pick.label or ""], figures[label]
+        if other.left or other.items != own.items:
+            return False
+        if own.score is not None:
+            return own.score == other.score
+        # Generated items give no score, so ask whether any item set the two apart.
+        alike = own.level_reached == other.level_reached and not pick.deciding_items
+        return alike and label == pick.closest_rival
+
+    return list(filter(is_even, pick.not_settled_with))
 
 
 def _advantages(job: str, winner: Candidate, rivals: Sequence[Candidate]) -> list[str]:
