@@ -236,8 +236,8 @@ def test_unchanged_results_say_why_they_are_inconclusive_and_how_many_items_woul
     found = compare(make_run("p" * 20, label="a"), make_run("p" * 20, label="b"), Gate(strict=True))
     assert (found.verdict, found.exit_status, found.items_needed) == ("inconclusive", 1, 109)
     assert found.sentence == (
-        "On 20 paired items, no result changed from a to b. The items are too few to rule out a "
-        "drop of 12.6 points on others; about 109 would measure it to within 5."
+        "On 20 paired items, no score changed from a to b. The items are too few to rule out a "
+        "drop of 12.6 points on others. About 109 would measure it to within 5 points."
     )
     assert found.reasons[0].endswith("The items are too few; run about 109.")
     assert not any("too few items to tell" in note for note in notes(found))

@@ -132,8 +132,8 @@ def compare(
     if overall.verdict == "inconclusive" and overall.is_unchanged and overall.interval:
         sentence += (
             f" The items are too few to rule out a drop of {-overall.interval[0] * 100:.1f} points "
-            f"on others; about {overall.items_needed:,} would measure it to within "
-            f"{gate.margin * 100:g}."
+            f"on others. About {overall.items_needed:,} would measure it to within "
+            f"{gate.margin * 100:g} points."
         )
     return Comparison(
         **dict(overall),
@@ -181,7 +181,7 @@ def _sentence(overall: Difference, unpaired: Unpaired, base: str, new: str, gate
     if overall.verdict == "same":
         return f"{new} scores the same as {base}, within {gate.margin * 100:g} points, on {items}."
     if overall.is_unchanged:
-        return f"On {items}, no result changed from {base} to {new}."
+        return f"On {items}, no score changed from {base} to {new}."
     if overall.verdict == "inconclusive":
         return f"On {items}, it is not clear whether {new} differs from {base}."
     gap = abs(overall.difference) * 100
