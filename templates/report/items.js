@@ -73,10 +73,12 @@ class ItemList {
     this.choose({ ...values, outcome: positions.outcome });
     if (run !== undefined && find(run) < 0) {
       this.showProblems(["This page does not hold the items of that run. These are from the others."]);
-    } else if (this.search.id && this.rows.length === 1) {
-      const [row] = this.rows;
-      const chosen = (panes ?? []).map(find).filter((one) => row.item.runs[one]);
-      row.open(chosen.length ? chosen.map((one) => row.resultOf(one)) : undefined);
+    } else if (this.search.id) {
+      // Two suites can have an item of the same id.
+      for (const row of this.rows) {
+        const chosen = (panes ?? []).map(find).filter((one) => row.item.runs[one]);
+        row.open(chosen.length ? chosen.map((one) => row.resultOf(one)) : undefined);
+      }
     }
     address.goTo("items");
   }

@@ -10,8 +10,10 @@ from benchmarks.report_speed import BROWSER_FLAGS
 from simplebench.analysis.compare.comparison import compare
 from simplebench.analysis.compare.history import history
 from simplebench.records.messages import Message, ToolCall
+from simplebench.records.picks import Candidate, JobFigures, Pick, Picks
 from simplebench.records.runs import ServerInfo
-from simplebench.report.html.page import render_comparison, render_history, render_runs
+from simplebench.records.summary import AnswerCost, FieldSummary, Mistake
+from simplebench.report.html.page import render_comparison, render_history, render_race, render_runs
 from tests.support import needs
 from tests.support.artifacts import make_artifact, make_result, make_run
 
@@ -187,6 +189,39 @@ def test_a_link_to_what_the_report_lacks_says_so(show, rivals):
         "The item “baseline/answer-0” is not in this list."
     )
     expect(page.locator("#item-count")).to_have_text("30 of 40 items")
+
+
+def two_suites(label, outcomes):
+    """A run of two suites that give the same ids to different items."""
+    results = [
+        make_result(outcome, n, suite=suite, seed=seed)
+        for seed, suite in enumerate(["first", "second"])
+        for n, outcome in enumerate(outcomes)
+    ]
+    return make_artifact(results, label=label)
+
+
+def test_an_item_that_decided_a_race_opens_with_the_winner_beside_its_rival(show):
+    outcomes = {"last": "f" * 21, "rival": "ppf" * 7, "winner": "p" * 21}
+    jobs = {"second": JobFigures(items=21, per_answer=AnswerCost())}
+    names = {"model": "winner", "label": "winner", "closest_rival": "rival"}
+    pick = Pick(job="second", status="clear", sentence="", deciding_items=["answer-2"], **names)
+    candidates = [Candidate(model=label, label=label, jobs=jobs) for label in outcomes]
+    picks = Picks(picks=[pick], candidates=candidates, requests=126, seconds=1, margin=0.05)
+    page = show(render_race(picks, [two_suites(*own) for own in outcomes.items()]))
+    page.get_by_role("button", name="answer-2").click()
+    assert (listed(page), runs_in_panes(page)) == (["answer-2"], ["C", "B"])
+    expect(page).to_have_url(re.compile("item=second/answer-2&runs=C,B"))
+
+
+def test_a_row_of_a_common_mistake_opens_though_another_suite_has_its_id(show):
+    run = two_suites("model", "ppf" * 7)
+    mistake = Mistake(expected="2", found="-1", count=1, rows=["answer-2"])
+    figures = {"items": 42, "accuracy": 2 / 3, "interval": (0.5, 0.8)}
+    run.summary.fields = [FieldSummary(name="sum", mistakes=[mistake], **figures)]
+    page = show(render_runs([run]))
+    page.get_by_role("button", name="answer-2").click()
+    assert (listed(page), page.locator(".item[open]").count()) == (["answer-2"] * 2, 2)
 
 
 def test_search_and_outcome_match_the_same_run_which_then_opens(show, rivals):

@@ -119,7 +119,7 @@ def render_race(picks: Picks, runs: Sequence[AnyRun], tell: Tell | None = None) 
             if result.suite == pick.job and result.id in pick.deciding_items
         ]
         for pick in picks.picks
-        if pick.closest_rival in entries
+        if pick.label in entries and pick.closest_rival in entries
     }
     everyone = list(entries.values())
     return _page_with_items(
@@ -130,6 +130,7 @@ def render_race(picks: Picks, runs: Sequence[AnyRun], tell: Tell | None = None) 
         picks=picks,
         race=race,
         deciding=deciding,
+        by_label=entries,
         trade_offs=lambda pick: trade_offs(picks, pick, entries),
     )
 
