@@ -170,10 +170,9 @@ class Runs(Sequence[Run]):
 
 def load(path: RunSource) -> Runs:
     """Open a run's folder or file, every run below a folder (oldest first), or a list of these."""
-    seen: dict[object, Run] = {}
-    for run in _each_run(path):
-        seen.setdefault((run.info.id, run.info.started_at, run.folder), run)
-    return Runs(seen.values())
+    return Runs(
+        run if isinstance(run, Run) else Run(SavedRun.load(run.place)) for run in _each_once(path)
+    )
 
 
 def artifacts_of(runs: RunSource) -> list[Artifact]:
@@ -182,26 +181,20 @@ def artifacts_of(runs: RunSource) -> list[Artifact]:
 
 def stored_runs(runs: RunSource) -> list[AnyRun]:
     """Return the runs that `load` finds, but leave the results of those given by path on disk."""
-    seen: dict[object, AnyRun] = {}
+    return [run._artifact if isinstance(run, Run) else run for run in _each_once(runs)]
+
+
+def _each_once(runs: RunSource) -> list[Run | StoredRun]:
+    """Keep the order given, with a folder's runs oldest first, and drop repeats."""
+    seen: dict[object, Run | StoredRun] = {}
     for source in _each_source(runs):
         if isinstance(source, Run):
-            seen.setdefault(
-                (source.info.id, source.info.started_at, source.folder), source._artifact
-            )
+            seen.setdefault((source.info.id, source.info.started_at, source.folder), source)
             continue
         for one in sorted(map(StoredRun, find_runs(source)), key=lambda one: one.run.started_at):
             folder = one.place if one.place.is_dir() else one.place.parent
             seen.setdefault((one.run.id, one.run.started_at, folder), one)
     return list(seen.values())
-
-
-def _each_run(runs: RunSource) -> Iterator[Run]:
-    for source in _each_source(runs):
-        if isinstance(source, Run):
-            yield source
-        else:
-            found = (Run(SavedRun.load(place)) for place in find_runs(source))
-            yield from sorted(found, key=lambda run: run.info.started_at)
 
 
 def _each_source(source: RunSource) -> Iterator[Run | Path]:

@@ -6,6 +6,7 @@ import weakref
 import pytest
 
 from simplebench.analysis import stored
+from simplebench.api.runs import load, stored_runs
 from simplebench.records.artifact import ARTIFACT_NAME, rewrite_artifact
 from simplebench.report.html import page
 from tests.support.artifacts import make_run
@@ -20,6 +21,15 @@ def saved_nights(folder, count):
         (place := folder / "results" / run.run.id).mkdir(parents=True)
         with (place / ARTIFACT_NAME).open("wb") as file:
             rewrite_artifact(file, run)
+
+
+def test_a_run_that_is_named_in_several_ways_counts_once_and_keeps_its_place(workplace):
+    saved_nights(workplace, 3)
+    first, second, third = sorted((workplace / "results").iterdir())
+    second = second.rename(second.with_name("0-renamed"))
+    sources = [load(third), workplace / "results", first / ARTIFACT_NAME, second]
+    assert [run.info.started_at.day for run in load(sources)] == [3, 1, 2]
+    assert [one.run.started_at.day for one in stored_runs(sources)] == [3, 1, 2]
 
 
 def test_a_long_history_lists_the_latest_runs_and_those_at_the_drop(workplace, monkeypatch):
