@@ -112,6 +112,12 @@ class Lineup:
         ]
 
     @property
+    def scores_come_first(self) -> bool:
+        """Whether plain runs have scores, which a report then gives before any sequence."""
+        first = self.contests[0].entries if self.contests else []
+        return any(entry.artifact.summary.score is not None for entry in first)
+
+    @property
     def rivals(self) -> list[Entry]:
         return [entry for contest in self.contests for entry in contest.entries]
 

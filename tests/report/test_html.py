@@ -14,6 +14,7 @@ from simplebench.records.settings import Settings
 from simplebench.report.chart_style import axis, figure, layout
 from simplebench.report.charts import curves as curve_charts
 from simplebench.report.charts.curves import CurveSection
+from simplebench.report.export.markdown import runs_markdown
 from simplebench.report.html.notebook import comparison_snippet, runs_snippet
 from simplebench.report.html.page import render_comparison, render_history, render_runs
 from simplebench.report.lineup import line_up
@@ -116,6 +117,16 @@ def test_a_curve_leads_and_steps_are_no_rivals(monkeypatch):
     assert "It is warm at once. Warm-up Note. The figures as a table Step one" in read.text
     assert "Ranking" not in read.text
     assert json.loads(read.data["chart-data"])[0]["data"][0]["y"] == [9, 2]
+
+
+@pytest.mark.parametrize("write", [lambda runs: Read(render_runs(runs)).text, runs_markdown])
+def test_scores_come_before_a_sequence_unless_there_are_none(write):
+    steps = [make_run("pf", sequence=SequenceStep(name="w", step="s", index=n)) for n in (0, 1)]
+    text = write([*steps, make_run("pp", label="good"), make_run("pf", label="poor")])
+    assert text.count("good scores highest") == text.count("Complete steps") == 1
+    assert text.index("good scores highest") < text.index("50.0%") < text.index("Complete steps")
+    text = write([*steps, make_run("ee", label="down")])
+    assert text.index("Complete steps") < text.index("down")
 
 
 def test_a_step_that_measures_speed_shows_no_score():

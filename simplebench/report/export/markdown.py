@@ -34,16 +34,18 @@ _SPECIAL = re.compile(r"[\\`*_\[\]|~#!@$&<>]|:(?=//)|(?<=www)\.|^[-+=](?![\d.])|
 
 def runs_markdown(runs: Sequence[AnyRun]) -> str:
     lineup = line_up(runs)
-    blocks = ["## simplebench", *lineup.curve_notes]
+    curves, rankings = list(lineup.curve_notes), []
     sections = curve_sections([step.artifact for step in lineup.steps])
     for section in sections:
         header, *rows = section.table
         grid = Grid(header, "<" + ">" * (len(header) - 1), rows)
-        blocks += [f"**{escape(section.sentence)}**", _table(grid), _list(section.notes)]
+        curves += [f"**{escape(section.sentence)}**", _table(grid), _list(section.notes)]
     for contest in lineup.contests:
         if len(lineup.contests) > 1:
-            blocks.append(f"On {escape(contest.title)}:")
-        blocks += _ranking_blocks(contest.ranking)
+            rankings.append(f"On {escape(contest.title)}:")
+        rankings += _ranking_blocks(contest.ranking)
+    blocks = ["## simplebench"]
+    blocks += rankings + curves if lineup.scores_come_first else curves + rankings
     for entry in lineup.rivals + ([] if sections else lineup.steps):
         blocks += [f"### {escape(entry.name)}", *_run_blocks(entry.artifact)]
     if lineup.others:

@@ -142,7 +142,7 @@ def render_history(history: History) -> str:
 
 
 def _lead(lineup: Lineup, curves: Sequence["CurveSection"]) -> str:
-    if curves:
+    if curves and not lineup.scores_come_first:
         return curves[0].sentence
     if not lineup.contests:
         return f"{formats.counted(len(lineup.steps), 'step')} of a sequence ran."
