@@ -1,5 +1,6 @@
 """The report in real Chromium. Every test also fails on a console error or a request."""
 
+import math
 import re
 from itertools import combinations
 
@@ -11,7 +12,7 @@ from simplebench.analysis.compare.comparison import compare
 from simplebench.analysis.compare.history import history
 from simplebench.records.messages import Message, ToolCall
 from simplebench.records.picks import Candidate, JobFigures, Pick, Picks
-from simplebench.records.runs import ServerInfo
+from simplebench.records.runs import SequenceStep, ServerInfo
 from simplebench.records.summary import AnswerCost, FieldSummary, Mistake
 from simplebench.report.html.page import render_comparison, render_history, render_race, render_runs
 from tests.support import needs
@@ -463,6 +464,75 @@ def test_the_letters_of_close_runs_do_not_cover_each_other(show, width):
     expect(page.locator(".annotation-text").first).to_have_css("fill", "rgb(255, 255, 255)")
     for a, b in combinations(boxes, 2):
         assert abs(a["x"] - b["x"]) >= a["width"] or abs(a["y"] - b["y"]) >= a["height"]
+
+
+def test_each_letter_is_beside_its_dot_in_a_cluster(show):
+    runs = [
+        make_run(
+            "p" * passes + "f" * (20 - passes),
+            label=f"m{speed}",
+            metrics={"tokens_per_second": speed},
+        )
+        for passes, speed in [(2, 626), (2, 139), (0, 85), (1, 110)]
+    ]
+    page = show(render_runs(runs))
+    draw_charts(page)
+    chart = page.locator(".plot:has(.annotation)").first
+    dots, letters = (
+        [middle(one.bounding_box()) for one in chart.locator(part).all()]
+        for part in (".scatterlayer .point", ".annotation rect.bg")
+    )
+    assert len(dots) == len(letters) == 4
+    assert max(map(math.dist, dots, letters)) < 32
+
+
+def middle(box):
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_on_a_phone_each_model_of_a_drift_chart_has_a_row_and_a_level_name(show):
+    names = [f"ollama/smollm2:360m-instruct-q{bits}_K_M" for bits in (8, 6, 5, 4, 3)]
+    runs = [
+        make_run(
+            "p" * (4 - n) + "f" * n,
+            label=name,
+            sequence=SequenceStep(name="drift", step="replies", curve="drift", id=f"one#{n}"),
+        )
+        for n, name in enumerate(names)
+    ]
+    page = show(render_runs(runs))
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.reload()
+    draw_charts(page)
+    chart = page.locator(".plot").first
+    expect(chart.locator(".xtick")).to_have_text(["0%", "25%", "50%", "75%", "100%"])
+    labels, dots = chart.locator(".annotation-text"), chart.locator(".scatterlayer .point")
+    assert sorted(labels.all_text_contents()) == sorted(names[1:])
+    for label, dot in zip(labels.all(), dots.all(), strict=True):
+        box = label.bounding_box()
+        assert box["height"] < 20 and box["x"] + box["width"] < 390
+        assert 0 < dot.bounding_box()["y"] - (box["y"] + box["height"]) < 10
+    assert chart.evaluate("plot => plot.data[0].x") == [0.25, 0.5, 0.75, 1]
+
+
+@pytest.mark.parametrize("ending", ["", " Run `simplebench resume 3 more`."])
+def test_a_headline_keeps_each_number_with_its_unit(show, ending):
+    figures = ["2.01 s", "(850 ms)", "1,200 tokens/s", "3-5 points", "0.55 GB."]
+    lead = f"It takes {' and '.join(figures)}{ending}"
+    page = show(render_history(history([make_run("e")]).model_copy(update={"findings": [lead]})))
+    assert page.locator("h1").inner_text().strip() == lead.replace("`", "")
+    broken = page.locator("h1").evaluate(
+        """(headline, figures) => figures.filter((figure) => {
+          const span = [...headline.children].find((one) => one.textContent === figure);
+          for (let width = 260; span && width < 600; width += 10) {
+            headline.style.width = `${width}px`;
+            if (span.offsetHeight > 50 || span.getClientRects().length > 1) return true;
+          }
+          return !span;
+        })""",
+        figures,
+    )
+    assert broken == []
 
 
 def test_the_history_names_the_drop_and_marks_it_in_sight_of_a_phone(show):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _NAME = 44
+_ROW, _FRAME = 44, 120  # pixels
 _MODELS_IN_A_HEADLINE = 3
 _DASHES = ("solid", "dot")
 
@@ -90,19 +91,41 @@ def _headline(curve: Curve, accounts: Sequence[Account]) -> str:
 
 def _chart(traces: Sequence[_Trace]) -> style.Chart:
     first = traces[0].plot
+    y = style.score_axis(first.y) if first.is_score else style.axis(first.y, rangemode="tozero")
+    if first.x_scale == "category":
+        return _in_rows(traces, y)
     x = style.axis(first.x, type=first.x_scale, showgrid=False)
     is_whole = all(isinstance(point.x, int) for trace in traces for point in trace.plot.points)
-    if first.x_scale == "log" or (first.x_scale == "linear" and is_whole):
+    if first.x_scale == "log" or is_whole:
         # Of models that count one prompt differently, the one with the most points sets the ticks.
         ticks = sorted({point.x for trace in traces for point in trace.plot.points})
         if first.x_scale == "log":
             ticks = [point.x for point in max((t.plot.points for t in traces), key=len)]
         x |= {"tickvals": ticks[:: 1 + len(ticks) // 20], "tickformat": ",d"}
-    y = style.score_axis(first.y) if first.is_score else style.axis(first.y, rangemode="tozero")
     return {
         "data": list(_lines(traces)),
         "layout": style.layout(first.title, x, y, showlegend=True),
     }
+
+
+def _in_rows(traces: Sequence[_Trace], values: dict[str, Any]) -> style.Chart:
+    """Give each name a row and write it above its line, where a phone has room for it."""
+    names = list(dict.fromkeys(str(point.x) for trace in traces for point in trace.plot.points))
+    lines = list(_lines(traces))
+    for line in lines:
+        line |= {"mode": "markers", "x": line["y"], "y": list(map(names.index, line["x"]))}
+        line["error_x"] = line.pop("error_y", None)
+    rows = style.axis(range=[len(names) - 0.6, -0.7], dtick=1, showticklabels=False)
+    # As tick labels inside the chart, the names would make plotly hide the values' ticks.
+    place = {"xref": "paper", "x": 0, "xanchor": "left", "yshift": 14, "showarrow": False}
+    layout = style.layout(traces[0].plot.title, values, rows) | {
+        "annotations": [
+            place | {"y": row, "text": style.literal(name, _NAME)} for row, name in enumerate(names)
+        ],
+        "height": _FRAME + _ROW * len(names),
+        "showlegend": len(lines) > 1,
+    }
+    return {"data": lines, "layout": layout}
 
 
 def _lines(traces: Sequence[_Trace]) -> Iterator[dict[str, Any]]:
@@ -112,9 +135,9 @@ def _lines(traces: Sequence[_Trace]) -> Iterator[dict[str, Any]]:
         known = [(point, point.y) for point in trace.plot.points if point.y is not None]
         line: dict[str, Any] = {
             "type": "scatter",
-            "mode": "markers" if trace.plot.x_scale == "category" else "lines+markers",
+            "mode": "lines+markers",
             "name": name,
-            "x": [style.literal(p.x) if isinstance(p.x, str) else p.x for p, _ in known],
+            "x": [point.x for point, _ in known],
             "y": [y for _, y in known],
             "line": {"color": trace.colour, "width": 2, "dash": _DASHES[variant]},
             "marker": {"size": 7, "symbol": trace.symbol + "-open" * variant},

@@ -6,6 +6,7 @@ The chart's size is unknown until it is shown, so a place must be free at every 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from simplebench.report.chart_style import Chart
@@ -14,12 +15,16 @@ from simplebench.report.lineup import Entry
 # The smallest and largest plotting area in pixels, from a phone to a wide notebook.
 _WIDTHS, _HEIGHTS = (230, 1400), (200, 320)
 _LABEL_WIDTH, _LABEL_HEIGHT, _DOT = 24, 21, 9
+_TRIES, _FEW_DOTS = 4, 12  # a fuller chart gets one try, because each is slow
+# Small steps near the dot find the gaps between its neighbours. Further out, whole labels do.
 _OFFSETS = sorted(
-    (
-        (across * _LABEL_WIDTH, up * _LABEL_HEIGHT)
-        for across in range(-9, 10)
-        for up in range(-9, 10)
-    ),
+    {
+        *product(range(-42, 43, 6), range(-42, 43, 7)),
+        *(
+            (across * _LABEL_WIDTH, up * _LABEL_HEIGHT)
+            for across, up in product(range(-9, 10), repeat=2)
+        ),
+    },
     key=lambda offset: (math.hypot(*offset), -offset[1], -offset[0]),
 )
 
@@ -34,6 +39,10 @@ class _Box:
     up: int = 0
     width: int = _DOT
     height: int = _DOT
+
+    @property
+    def distance(self) -> float:
+        return math.hypot(self.right, self.up)
 
     def may_cover(self, other: "_Box") -> bool:
         across = [(self.x - other.x) * size + self.right - other.right for size in _WIDTHS]
@@ -79,9 +88,8 @@ def with_letters(chart: Chart, entries: Sequence[Entry]) -> Chart:
         _Box((x - left) / (right - left), (trace["y"][0] - bottom) / (top - bottom))
         for x, trace in zip(xs, traces, strict=True)
     ]
-    taken, layout["annotations"] = list(dots), []
-    for entry, trace, x, point in zip(entries, traces, xs, dots, strict=True):
-        taken.append(label := _free_place(point, taken))
+    layout["annotations"] = []
+    for entry, trace, x, label in zip(entries, traces, xs, _places(dots), strict=True):
         layout["annotations"].append(
             {
                 "x": x,
@@ -102,9 +110,21 @@ def with_letters(chart: Chart, entries: Sequence[Entry]) -> Chart:
     return chart
 
 
+def _places(dots: Sequence[_Box]) -> list[_Box]:
+    """Place the labels in turn. Those that end up furthest go first in the next try."""
+    order, tries = list(range(len(dots))), []
+    for _ in range(_TRIES if len(dots) <= _FEW_DOTS else 1):
+        labels: dict[int, _Box] = {}
+        for number in order:
+            labels[number] = _free_place(dots[number], [*dots, *labels.values()])
+        tries.append([labels[number] for number in sorted(labels)])
+        order.sort(key=lambda number: -labels[number].distance)
+    return min(tries, key=lambda labels: max(label.distance for label in labels))
+
+
 def _free_place(point: _Box, taken: Sequence[_Box]) -> _Box:
-    """Return the nearest free place, or in a full chart the one that covers the least."""
+    """Return the nearest free place, or in a full chart the nearest place."""
     places = (_Box(point.x, point.y, *offset, _LABEL_WIDTH, _LABEL_HEIGHT) for offset in _OFFSETS)
     inside = [place for place in places if place.is_inside()]
     free = (place for place in inside if not any(map(place.may_cover, taken)))
-    return next(free, None) or min(inside, key=lambda place: sum(map(place.may_cover, taken)))
+    return next(free, None) or inside[0]

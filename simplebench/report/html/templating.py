@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
@@ -26,6 +27,8 @@ _FORMATS = (
     *(formats.percent, formats.interval, formats.points, formats.points_interval),
     *(formats.probability, formats.duration, formats.rate, formats.count, formats.money),
 )
+# What a headline keeps on one line: a command, a number with its unit, or else a word.
+_PHRASE = re.compile(r"\S*`[^`]*`\S*|[(+-]?(?:\d[\d.,-]*)?\d (?![^\s`]*`)\S+|\S+")
 
 
 def render(template: str, **values: object) -> str:
@@ -42,7 +45,9 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update({show.__name__: show for show in _FORMATS}, day=_day)
+    environment.filters.update(
+        {show.__name__: show for show in _FORMATS}, day=_day, phrases=_PHRASE.findall
+    )
     return environment
 
 
