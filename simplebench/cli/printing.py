@@ -297,9 +297,14 @@ def _print_ranking(runs: Sequence[SavedRun]) -> None:
     from simplebench.report.terminal.comparison import ranking_summary
 
     ranking = rank([saved.whole() for saved in runs])
-    if (best := runs[ranking.standings[0].index]).info.variant:
+    if (first := runs[ranking.standings[0].index]).info.variant:
         show("")
-        _print_summary(best)
+        _print_summary(first)
+        if first.folder:
+            say(
+                "These tables are of one run. For a page with every run's: simplebench report",
+                shlex.quote(str(first.folder.parent)),
+            )
     show("", ranking_summary(ranking))
 
 

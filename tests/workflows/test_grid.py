@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -155,3 +156,14 @@ def test_no_format_calls_a_value_best_in_an_exact_tie():
         words = " ".join(re.sub(r"<[^>]*>|\|", " ", text).split())
         assert "temperature 0 and ollama/a, temperature 0.5 tie at 100.0% on 4 items." in words
         assert words.count("100% tied") == 2 and "% best" not in words
+
+
+def test_a_grid_gives_the_command_that_shows_every_runs_tables():
+    Path("rows.csv").write_text("prompt,label\n" + "One,bug\nTwo,bill\nThree,bug\nFour,bill\n")
+    with serve("ollama", "bug") as server:
+        flags = ("--suite", "rows.csv", "--expected", "label", "--vary", "temperature=0,1")
+        done = simplebench("run", *server.args, *flags, "--out", "my runs", *QUIET)
+    assert done.stdout.count("Rows are the expected labels") == 1
+    command = re.search(r"every run's: simplebench (.*)", done.stdout)[1]
+    assert simplebench(*shlex.split(command)).returncode == 0
+    assert Path("report.html").read_text("utf-8").count('<table class="confusion">') == 2
