@@ -118,6 +118,19 @@ def test_only_a_promotion_replaces_a_baseline(job, server):
     assert "| 87.5% | 87.5% |" in job().summary.partition("against its baseline")[2]
 
 
+def test_every_night_explains_a_baseline_that_passed_too_few_items(job, server):
+    server.script = doubler(lambda number: number < 5)
+    nights = [job(), job(), job(), job(options="--max-drift 0.5")]
+    assert [night.status for night in nights] == [0, 3, 3, 0]
+    first, *later = rows = [night.summary.partition("###")[0] for night in nights]
+    assert "too few items for any drop in score to fail the gate" in first
+    assert all("no drop could have failed the gate" in row for row in later)
+    assert all("run the workflow with 'promote' ticked" in row for row in rows)
+    server.script = doubler(lambda number: number < 6)
+    for night in (job("workflow_dispatch", promote="true"), job()):
+        assert (night.status, "'promote'" in night.summary) == (0, False)
+
+
 def test_each_model_has_its_own_verdict(job, server):
     job(models="openai/b")
     server.script = only_b_is_wrong

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from simplebench.analysis.compare.comparison import Comparison
+from simplebench.analysis.compare.comparison import Comparison, compare
 from simplebench.analysis.compare.gate import GATE_OPTIONS, Check
 from simplebench.analysis.compare.identity import why_incomplete
 from simplebench.analysis.loading import load_artifact
@@ -22,6 +22,9 @@ from simplebench.records.runs import GateStatus
 _NO_GATE = (
     "Nothing could have failed: this model has no baseline and no other gate. To set a baseline, "
     "run a whole suite on the default branch. Or add --fail-under or --slo to 'options'."
+)
+_TOO_FEW_PASSES = (
+    "It passed too few items for any drop in score to fail the gate, at the default --alpha."
 )
 
 
@@ -36,6 +39,8 @@ class Outcome:
     # The action's own finding, which the runs do not hold.
     note: Check | None = None
     is_new_baseline: bool = False
+    # Whether the baseline, new or old, passed too few items for its score to be a gate.
+    has_weak_baseline: bool = False
 
     def add_note(self, name: str, status: GateStatus, message: str) -> None:
         self.note = Check(name=name, status=status, message=message)
@@ -63,6 +68,7 @@ def gate_model(model: str, inputs: Inputs, work: Path) -> Outcome:
     outcome.junit = junit.read_text()
     outcome.runs = [load_artifact(folder) for folder in folders]
     outcome.comparisons = [Comparison(**run["comparison"]) for run in runs if run["comparison"]]
+    outcome.has_weak_baseline = any(map(_score_cannot_fail, outcome.comparisons))
     if has_baseline or status:
         return outcome
     are_whole = not any(why_incomplete(one) or one.run.sequence for one in outcome.runs)
@@ -71,7 +77,13 @@ def gate_model(model: str, inputs: Inputs, work: Path) -> Outcome:
             (staged := work / "new" / name / folder.name).mkdir(parents=True)
             shutil.copy(folder / ARTIFACT_NAME, staged)
         outcome.is_new_baseline = True
-        outcome.add_note("baseline", "not judged", "Later runs are compared with this one.")
+        outcome.has_weak_baseline = any(
+            _score_cannot_fail(compare(run, run, with_replies=False)) for run in outcome.runs
+        )
+        warning = f" {_TOO_FEW_PASSES}" * outcome.has_weak_baseline
+        outcome.add_note(
+            "baseline", "not judged", f"Later runs are compared with this one.{warning}"
+        )
     elif not any(run["gate_status"] for run in runs):
         outcome.exit_status = IncompleteError.exit_status
         outcome.add_note("baseline", "incomplete", _NO_GATE)
@@ -80,6 +92,10 @@ def gate_model(model: str, inputs: Inputs, work: Path) -> Outcome:
             "baseline", "not judged", "There is no baseline, so only its own gates ran."
         )
     return outcome
+
+
+def _score_cannot_fail(comparison: Comparison) -> bool:
+    return any((check.name, check.status) == ("score", "not judged") for check in comparison.checks)
 
 
 def _without_comparison_flags(options: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ from simplebench.report.formats import one_line
 _LIMIT = 1_000_000  # bytes; GitHub drops a summary of over 1 MiB
 _REASON_WIDTH = 1000
 _COUNTS = ("tests", "failures", "errors", "skipped")
+_REPLACE_THE_BASELINE = "Choose more or easier items, and run the workflow with 'promote' ticked."
 
 
 def verdict(outcome: Outcome) -> str:
@@ -24,9 +25,10 @@ def reason(outcome: Outcome) -> str:
     faults = (found for found in _junit_of([outcome]).iter() if found.tag in ("failure", "error"))
     sentences = (
         [fault.get("message", "") for fault in faults]
-        or [comparison.sentence for comparison in outcome.comparisons]
+        or [text for one in outcome.comparisons for text in (one.sentence, *one.reasons)]
         or [outcome.note.message if outcome.note else "It passed its gates."]
     )
+    sentences += [_REPLACE_THE_BASELINE] * outcome.has_weak_baseline
     return one_line(" ".join(dict.fromkeys(sentences)), _REASON_WIDTH)
 
 
