@@ -3,10 +3,9 @@
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from simplebench.analysis.events import Duel, Observer, Observers, SavedRun
 from simplebench.api.reporting import RaceReportWriter, ReportWriter, ResearchFiles, StaleReports
@@ -25,8 +24,7 @@ _FIXED_IN_PICK = {"engine": "local", "trials": 1}
 _PICK_RULE = "pick asks each item once, from this machine"
 
 
-@dataclass(frozen=True)
-class Finished:
+class Finished(NamedTuple):
     runs: list[SavedRun]
     # The page with all of them, where there are several.
     report: Path | None

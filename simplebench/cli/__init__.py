@@ -4,6 +4,7 @@ A command imports what it needs when it is called, so that `--help` is quick.
 """
 
 import gc
+import os
 import signal
 import sys
 import time
@@ -48,6 +49,8 @@ def _with_sequence_value(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     gc.set_threshold(_COLLECT_AFTER_OBJECTS)
+    # Pydantic would search every installed package for plugins, which then show in the timings.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     output = guard_streams()
     # A run that is told to end cleans up as after Ctrl-C, and can be resumed.
     for number in (signal.SIGINT, signal.SIGTERM):

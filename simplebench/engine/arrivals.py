@@ -3,8 +3,8 @@
 import random
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import accumulate, islice
+from typing import NamedTuple
 
 from simplebench.kinds.registry import kind_module
 from simplebench.records.base import Kind
@@ -40,8 +40,7 @@ def warm_up(kinds: Iterable[Kind]) -> None:
         record.model_rebuild()
 
 
-@dataclass(frozen=True)
-class Due:
+class Due(NamedTuple):
     # On the clock of `time.perf_counter`.
     moment: float
     held_back: bool

@@ -7,6 +7,7 @@ import asyncio
 import json
 import time
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from simplebench.providers.faults import OverBudget
 from simplebench.providers.prices import Rates
@@ -39,8 +40,7 @@ def reply_limit(settings: Settings, rates: Rates | None) -> int | None:
     return own or (rates.max_output_tokens if rates else None)
 
 
-@dataclass(frozen=True)
-class Hold:
+class Hold(NamedTuple):
     """Money set aside for a request in flight."""
 
     usd: float

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from dataclasses import replace
 
 from simplebench.engine.features import check_request, ignores_schema
 from simplebench.engine.limits import Budget, reply_limit
@@ -50,7 +49,7 @@ class Requester:
         if tools and settings.tool_mode == "native" and self.model.server.tools is False:
             self._run.tool_mode = "native"
             raise ToolsUnsupported("The model has no native tools.")
-        request = replace(request, fresh=turn == 0 and not settings.prompt_cache)
+        request = request._replace(fresh=turn == 0 and not settings.prompt_cache)
         repeated = turn == 0 and self.model.sent_prompts.note(request.messages)
         failures = 0
         while True:
@@ -116,7 +115,7 @@ class Requester:
         hold = await budget.hold(request, rates, limit)
         sent_before = len(log)
         try:
-            bounded = replace(request, max_tokens=hold.max_tokens or request.max_tokens)
+            bounded = request._replace(max_tokens=hold.max_tokens or request.max_tokens)
             reply = await self._attempt(bounded, prompted, turn, log)
         finally:
             budget.settle(hold, log[-1].cost_usd if len(log) > sent_before else None)

@@ -2,16 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from simplebench.records.base import Kind
 from simplebench.records.items import Item
 from simplebench.records.results import Result, TrialKey
 
 
-@dataclass(frozen=True)
-class PlannedItem:
+class PlannedItem(NamedTuple):
     suite: str
     # Orders the results in the artifact, whatever order they arrive in.
     position: int
@@ -24,8 +22,7 @@ class PlannedItem:
         return cls(suite, position, item.content_hash(), item, item.as_json())
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     """One run of one item. With `--trials`, `number` counts the repeats from 0."""
 
     planned: PlannedItem

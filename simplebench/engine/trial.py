@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -90,7 +89,7 @@ class TrialPlayer:
         turn, self._turn = self._turn, self._turn + 1
         tokens = self._requester.model.settings.output_tokens
         if tokens and self._trial.planned.item.family == FIXED_LENGTH:
-            request = replace(request, max_tokens=tokens, ignore_eos=True)
+            request = request._replace(max_tokens=tokens, ignore_eos=True)
         due = self._due if turn == 0 else None
         late_s = due.late_s() if due else 0
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from simplebench.records.messages import Message, Request
 from simplebench.records.results import Attempt
@@ -37,8 +37,7 @@ class ModelSpec:
         return self.provider in own and not self.name.endswith((":cloud", "-cloud"))
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(NamedTuple):
     """A whole reply: the message with its `finish`, and what the request measured."""
 
     message: Message

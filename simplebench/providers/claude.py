@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from dataclasses import replace
 from typing import Any
 
 from simplebench.records.messages import Request
@@ -56,7 +55,7 @@ def without_stale_thinking(request: Request, model: str) -> Request:
         message.model_copy(update={"provider_state": {}}) if at <= last else message
         for at, message in enumerate(request.messages)
     ]
-    return replace(request, messages=messages)
+    return request._replace(messages=messages)
 
 
 def _digest(request: Request) -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from simplebench.providers.base import ModelSpec
 from simplebench.providers.storable import dig
@@ -25,8 +25,7 @@ _SERVICE_NAMES = dict.fromkeys(("auto", "default", "standard", "on_demand"), "")
 }
 
 
-@dataclass(frozen=True)
-class Tier:
+class Tier(NamedTuple):
     """Dollars for one token, in a request with more than `above` input tokens."""
 
     above: int

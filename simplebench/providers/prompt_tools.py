@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 
 from simplebench.providers.base import Provider, Reply
 from simplebench.providers.checks import refuse_schema_with_tools
@@ -21,7 +20,7 @@ Then stop and wait for the results. If you need no tool, answer in plain text.""
 async def chat_with_prompted_tools(provider: Provider, request: Request) -> Reply:
     refuse_schema_with_tools(request)
     turns = plain_turns(request.messages, request.tools)
-    reply = await provider.chat(replace(request, messages=turns, tools=()))
+    reply = await provider.chat(request._replace(messages=turns, tools=()))
     if not request.tools or reply.message.tool_calls:
         return reply
     message = with_written_calls(reply.message, request.tools, len(request.messages))

@@ -8,9 +8,8 @@ A later line replaces an earlier one for the same run or trial.
 import json
 from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from pydantic import ValidationError
 
@@ -107,8 +106,7 @@ class _Line(Record):
     result: Result | None = None
 
 
-@dataclass(frozen=True)
-class Journal:
+class Journal(NamedTuple):
     run: RunInfo
     items: dict[str, Item]
     results: list[Result]

@@ -1,8 +1,7 @@
 """The messages of an exchange, in one form for every provider."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -53,8 +52,7 @@ def images_in(messages: Iterable[Message]) -> list[Image]:
     return [image for message in messages for image in message.images]
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """Everything that one turn asks of a model. It goes from a kind to a provider as it is."""
 
     messages: Sequence[Message]

@@ -4,14 +4,13 @@ A server that has no reasoning parser for a model leaves the model's own markers
 """
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from simplebench.records.messages import Message
 from simplebench.records.special_tokens import names_tag, without_special_tokens
 
 
-@dataclass(frozen=True)
-class Markers:
+class Markers(NamedTuple):
     """The patterns with which one family of models marks its reasoning."""
 
     start: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 
 class SandboxError(Exception):
@@ -42,8 +42,7 @@ class SandboxJob:
     uses_node: bool = False
 
 
-@dataclass(frozen=True)
-class JobResult:
+class JobResult(NamedTuple):
     exit_status: int
     stdout: bytes
     stderr: bytes

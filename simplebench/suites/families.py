@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from simplebench.errors import SimplebenchError
 from simplebench.kinds.family import Draw, Family, WorldFamily
@@ -18,8 +18,7 @@ _SIZE = re.compile(r"([0-9]{1,7})(k?)", re.IGNORECASE)
 _SIZES = range(1_000, 128_001)
 
 
-@dataclass(frozen=True)
-class Generator:
+class Generator(NamedTuple):
     name: str
     # Takes the level, the seed and the index.
     item: Callable[[int, int, int], Item]

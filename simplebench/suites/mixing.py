@@ -3,9 +3,8 @@
 import heapq
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from simplebench.records.items import Item
 
@@ -14,8 +13,7 @@ T = TypeVar("T")
 Group = Sequence[Item]
 
 
-@dataclass(frozen=True)
-class ItemPool:
+class ItemPool(NamedTuple):
     """Items to draw from. `size` is the default count, and generated groups never run out."""
 
     size: int

@@ -8,6 +8,7 @@ from functools import partial
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from simplebench.errors import SimplebenchError, did_you_mean
 from simplebench.kinds.plugins import families_in, user_families
@@ -44,8 +45,7 @@ _MOST_GENERATED = 10_000_000
 _MAX_INCLUDE_DEPTH = 20
 
 
-@dataclass(frozen=True)
-class Suite:
+class Suite(NamedTuple):
     name: str
     # The text that opens this suite again, from any working folder.
     source: str
@@ -55,8 +55,7 @@ class Suite:
     warnings: list[str]
 
 
-@dataclass(frozen=True)
-class _ResolvedSuite:
+class _ResolvedSuite(NamedTuple):
     name: str
     source: str
     # A pool knows its size. The size of a file is known only after reading it.

@@ -1,7 +1,6 @@
 """Tries each prompt template on each row, so that a fault shows before the first request."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from simplebench.errors import SimplebenchError, did_you_mean
 from simplebench.kinds.templates import WHOLE_ROW, columns_by_variable, compiled, render
@@ -17,7 +16,7 @@ def with_templates_checked(
 ) -> list[Suite]:
     """The same suites. Reading their items raises an error if a template does not fit them."""
     return [
-        replace(suite, items=_checked(suite, templates, is_alone=len(suites) == 1))
+        suite._replace(items=_checked(suite, templates, is_alone=len(suites) == 1))
         for suite in suites
     ]
 

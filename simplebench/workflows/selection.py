@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -87,7 +86,7 @@ def exported_rows(given: RunOptions, observer: Observer) -> list[dict[str, Any]]
 def _of_wanted_kinds(suites: list[Suite]) -> list[Suite]:
     """Leave out the suites that have none of the kinds, unless that is all of them."""
     drawn = [(suite, list(suite.items)) for suite in suites]
-    return [replace(suite, items=iter(items)) for suite, items in drawn if items] or suites
+    return [suite._replace(items=iter(items)) for suite, items in drawn if items] or suites
 
 
 def _draw(source: str, seed: int, choice: RunOptions | Settings) -> Suite:
@@ -105,7 +104,7 @@ def _draw(source: str, seed: int, choice: RunOptions | Settings) -> Suite:
             source, seed=seed, level=level, count=size and size + skip, columns=columns
         )
     items = islice(suite.items, skip, None)
-    return replace(suite, items=_of_each(choice.kinds, count, items) if choice.kinds else items)
+    return suite._replace(items=_of_each(choice.kinds, count, items) if choice.kinds else items)
 
 
 def _of_each(kinds: list[Kind], count: int | None, items: Iterator[Item]) -> Iterator[Item]:

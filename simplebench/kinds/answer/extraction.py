@@ -1,8 +1,7 @@
 """Finds the answer in a reply. It never sees the expected value."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from simplebench.kinds.answer.statements import (
     HasForm,
@@ -60,8 +59,7 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 MAX_LINES_OF_EXPLANATION = 40
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     text: str
     source: Source
     # The marker's whole value or the last line, where `text` was read from a sentence.

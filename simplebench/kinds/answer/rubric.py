@@ -8,8 +8,7 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.kinds.exchange import CUT_OFF_REASONS, Decided, Exchange
 from simplebench.kinds.grade import Grade, quoted
@@ -62,8 +61,7 @@ def awaits_judge(item: Item, result: Result) -> bool:
     return has_rubric(item) and bool(result.messages and result.messages[-1].finish)
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     """What a judge is asked about one reply."""
 
     # A hash of the rubric and the data, which a change to the instructions leaves as it is.

@@ -1,8 +1,7 @@
 """OpenAI's two wire formats, and the choice between them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.providers.assembly import Assembly
 from simplebench.providers.faults import BadSetting
@@ -25,8 +24,7 @@ CHAT_ONLY_OPTIONS = (
 SMALLEST_RESPONSE_LIMIT = 16
 
 
-@dataclass(frozen=True)
-class Wire:
+class Wire(NamedTuple):
     name: str
     path: str
     # Translates the run's settings, which are given as the fields of a chat completion.

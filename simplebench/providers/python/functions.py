@@ -3,10 +3,9 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.errors import SimplebenchError, did_you_mean
 from simplebench.providers.base import ModelSpec
@@ -15,8 +14,7 @@ from simplebench.user_code import run_file
 _in_memory: dict[str, Callable[..., Any]] = {}
 
 
-@dataclass(frozen=True)
-class Application:
+class Application(NamedTuple):
     function: Callable[..., Any]
     file: str
     # A hash of the file, so that a comparison shows when it has changed.

@@ -1,10 +1,9 @@
 """Opens a file of any supported type as rows of raw columns."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.errors import SimplebenchError
 from simplebench.suites.files.json_file import read_json, read_json_lines
@@ -12,8 +11,7 @@ from simplebench.suites.files.table import HeaderRule, Table, csv_table, xlsx_ta
 from simplebench.suites.notices import Notices
 
 
-@dataclass(frozen=True)
-class RowFile:
+class RowFile(NamedTuple):
     path: Path
     # Each row with its line, read once and lazily. In a well-formed file, a row is a dict.
     rows: Iterator[tuple[int, Any]]

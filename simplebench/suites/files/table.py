@@ -4,11 +4,11 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import multimode
+from typing import NamedTuple
 
 from simplebench.errors import SimplebenchError
 from simplebench.suites.files.source import (
@@ -27,8 +27,7 @@ _HEADER_WITHIN_ROWS = 50
 _DECLARED = re.compile(r'"?sep=([^"\n])', re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class HeaderRule:
+class HeaderRule(NamedTuple):
     """How to tell a table's header from the titles and notes above it."""
 
     # Each test gets a row's cells. A later one is tried only if no row passes an earlier one.
@@ -37,8 +36,7 @@ class HeaderRule:
     advice: str
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     path: Path
     header_line: int
     header: list[str]

@@ -1,10 +1,9 @@
 """Joins a table's columns into fields: `A`, `B` into choices, and `answer 2` into the answers."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.kinds.answer.numbers import read_number
 from simplebench.suites.files.cell_text import Amount
@@ -19,8 +18,7 @@ _DECIMAL_COMMA = re.compile(r"[-+−]?([0-9]+|[0-9]{1,3}([. \xa0\u202f][0-9]{3})
 _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3} ?[%€]?")
 
 
-@dataclass(frozen=True)
-class _Groups:
+class _Groups(NamedTuple):
     """A row's keys, grouped by the field that they fill."""
 
     answers: list[str]

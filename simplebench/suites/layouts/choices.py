@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.suites.files.list_cell import split_at_bars, written_list
 from simplebench.suites.files.source import quoted
@@ -73,8 +72,7 @@ def possible_index(choices: Any, answer: Any) -> int | None:
     return None
 
 
-@dataclass(frozen=True)
-class Numbering:
+class Numbering(NamedTuple):
     """What a file's answers show about how they count."""
 
     # False if the numbers are the choices' own texts.

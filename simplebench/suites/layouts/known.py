@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Set
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.records.items.answer import OPEN_MATCHES
 from simplebench.records.messages import Message
@@ -30,8 +29,7 @@ _CHOICE_COLUMN = re.compile(r"(choice|option)_?[1b]|b")
 _PICKS = (*OWN_ANSWERS, "answerkey", "answer_key", "answer_index", "answer_idx", "label", "gold")
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     # Completes "The file is read as ...".
     name: str
     # Gets the row's column names, as `field_name` gives them.

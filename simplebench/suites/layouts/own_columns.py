@@ -5,9 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.errors import did_you_mean
 from simplebench.records.items.answer import FIELD_MATCHES
@@ -30,8 +29,7 @@ _MOST_LABELS, _FEW_LABELS, _LONGEST_LABEL = 200, 12, 80
 _LONGEST_METADATA = 200
 
 
-@dataclass(frozen=True)
-class OwnColumns:
+class OwnColumns(NamedTuple):
     """What the user says of a file's columns."""
 
     expected: tuple[str, ...] = ()
@@ -172,8 +170,7 @@ class ColumnReader:
         return _survey((row for _, row in rows if isinstance(row, dict)), wanted)
 
 
-@dataclass(frozen=True)
-class _Survey:
+class _Survey(NamedTuple):
     # The expected columns that any row has.
     names: set[str]
     # The values of each expected column that holds classes rather than free text.

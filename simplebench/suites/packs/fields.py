@@ -2,8 +2,8 @@
 
 import difflib
 import re
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from simplebench.records.items import (
     AnswerItem,
@@ -50,8 +50,7 @@ def fields_of(record_type: str) -> frozenset[str]:
     return names - {"rubric", "review"} if record_type == "answer" else names
 
 
-@dataclass(frozen=True)
-class KeyRoles:
+class KeyRoles(NamedTuple):
     """Which keys of a row are an item's fields, and which are metadata."""
 
     fields: dict[str, str]
