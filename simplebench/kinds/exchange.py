@@ -64,13 +64,14 @@ class Exchange:
 
     def begin_item(self, item: PromptedItem, suffix: str = "") -> None:
         """Start with the item's turns, with `suffix` after the last."""
-        turns = list(item.messages)
-        if prompt := prompt_of(item, self.settings.prompt):
-            turns.append(Message(role="user", content=prompt))
-        if suffix or item.images:
-            last = turns.pop() if turns and turns[-1].role == "user" else Message(role="user")
-            text = "\n\n".join(filter(None, (last.content, suffix)))
-            turns.append(Message(role="user", content=text, images=last.images + item.images))
+        turns, images = list(item.messages), item.images
+        text = prompt_of(item, self.settings.prompt)
+        if not text and (suffix or images) and turns and turns[-1].role == "user":
+            last = turns.pop()
+            text, images = last.content, last.images + images
+        if text or suffix or images:
+            text = "\n\n".join(filter(None, (text, suffix)))
+            turns.append(Message(role="user", content=text, images=images))
         self._item_schema = item.response_schema
         self._open(turns, item.system)
 

@@ -46,8 +46,7 @@ def without_stale_thinking(request: Request, model: str) -> Request:
     not check, and may refuse a tool call that comes back without its thinking.
     """
     digests = [message.provider_state.get(_TOOLS_DIGEST) for message in request.messages]
-    may_be_claude = _MAY_BE_CLAUDE.search(model)
-    if not (may_be_claude and any(digests)) or (_version(model) or (5, 0)) < (5, 0):
+    if not (any(digests) and _MAY_BE_CLAUDE.search(model)) or (_version(model) or (5, 0)) < (5, 0):
         return request
     current = _digest(request)
     last = max((at for at, one in enumerate(digests) if one not in (None, current)), default=-1)

@@ -32,14 +32,15 @@ class ChunkReader:
 
     def read(self, chunk: dict[str, Any]) -> None:
         reply = self._reply
-        if usage := chunk.get("usage") or dig(chunk, "x_groq", "usage"):
+        if usage := chunk.get("usage") or ("x_groq" in chunk and dig(chunk, "x_groq", "usage")):
             reply.usage, reply.cost_usd = read_usage(usage), read_cost(usage)
             read_route(chunk, reply, self._model)
         if chunk.get("error") or chunk.get("object") == "error":
             raise refusal(None, chunk)
         for choice in (chunk.get("choices") or ())[:1]:
             self._read_delta(choice.get("delta") or choice.get("message") or {})
-            reply.add_logprobs(dig(choice, "logprobs", "content"))
+            if logprobs := choice.get("logprobs"):
+                reply.add_logprobs(dig(logprobs, "content"))
             if choice.get("error"):
                 raise refusal(None, choice)
             if reason := choice.get("finish_reason"):
@@ -58,6 +59,9 @@ class ChunkReader:
 
     def _read_delta(self, delta: dict[str, Any]) -> None:
         reply = self._reply
+        if type(text := delta.get("content")) is str and len(delta) == 1:
+            reply.add_text(text)  # nearly every token comes like this
+            return
         for field in ("reasoning_content", "reasoning"):
             if delta.get(field):
                 reply.add_reasoning(delta[field])

@@ -65,9 +65,9 @@ class Dialect:
 
     def uncached_fields(self) -> dict[str, Any]:
         """The fields that switch the prompt cache off for one request, if there are any."""
-        version = re.match(r"gpt-(\d+)(?:\.(\d+))?", self.spec.name)
-        recent = version and (int(version[1]), int(version[2] or 0)) >= (5, 6)
-        if recent and self.server.url.host == "api.openai.com":
+        official = self.server.url.host == "api.openai.com"
+        version = official and re.match(r"gpt-(\d+)(?:\.(\d+))?", self.spec.name)
+        if version and (int(version[1]), int(version[2] or 0)) >= (5, 6):
             return {"prompt_cache_options": {"mode": "explicit"}}
         return {}
 

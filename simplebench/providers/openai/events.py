@@ -63,6 +63,8 @@ class EventReader:
             reply.cost_usd = amount(float(cost)) or None
 
     def read_line(self, line: bytes) -> bool:
+        if not (line or self._data):
+            return False  # every other line is the blank one after an event that has been read
         field, _, value = line.removeprefix(codecs.BOM_UTF8).partition(b":")
         if field == b"data":
             self._has_events = True

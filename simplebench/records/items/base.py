@@ -12,6 +12,9 @@ from simplebench.records.messages import Message
 
 MAX_LEVEL = 10
 
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_CANONICAL = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+
 
 class BaseItem(Record):
     id: str = ""
@@ -27,7 +30,7 @@ class BaseItem(Record):
         return {**head, "kind": self.kind, **data}
 
     def as_json(self) -> bytes:
-        return json.dumps(self.as_data(), ensure_ascii=False, separators=(",", ":")).encode()
+        return _COMPACT.encode(self.as_data()).encode()
 
     def content_hash(self) -> str:
         """The `item_hash` on which runs pair."""
@@ -37,8 +40,7 @@ class BaseItem(Record):
         data.pop("review", None)
         # The labels come from the other rows, whose edits must not change this row's hash.
         data.get("template_row", {}).pop("labels", None)
-        canonical = json.dumps(data, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-        return hashlib.sha256(canonical.encode()).hexdigest()
+        return hashlib.sha256(_CANONICAL.encode(data).encode()).hexdigest()
 
 
 class TemplateRow(Record):

@@ -16,17 +16,14 @@ class RowFile(NamedTuple):
     # Each row with its line, read once and lazily. In a well-formed file, a row is a dict.
     rows: Iterator[tuple[int, Any]]
     # Set for CSV and XLSX, where every cell is text.
-    table: Table | None = None
-
-    @property
-    def is_parquet(self) -> bool:
-        return self.path.suffix.lower() == ".parquet"
+    table: Table | None
+    is_parquet: bool
 
 
 def open_rows(path: Path, header: HeaderRule, notices: Notices) -> RowFile:
     table = None
     rows: Iterable[tuple[int, Any]]
-    match path.suffix.lower():
+    match suffix := path.suffix.lower():
         case ".yaml" | ".yml":
             rows = _yaml_rows(path, notices)
         case ".json":
@@ -46,7 +43,8 @@ def open_rows(path: Path, header: HeaderRule, notices: Notices) -> RowFile:
                 f"Cannot tell how to read {path}. "
                 "Save it as .yaml, .json, .jsonl, .csv, .tsv, .xlsx or .parquet."
             )
-    return RowFile(path, ((line, row) for line, row in rows if row is not None), table)
+    filled = ((line, row) for line, row in rows if row is not None)
+    return RowFile(path, filled, table, is_parquet=suffix == ".parquet")
 
 
 def _yaml_rows(path: Path, notices: Notices) -> Iterable[tuple[int, Any]]:

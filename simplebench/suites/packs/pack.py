@@ -37,12 +37,12 @@ def pack_items(
             if topic in _WHOLE_FILE_TOPICS:
                 already_given.add(message)
 
-    previous_line = 0
+    previous_line, folder = 0, path.parent
     for number, (line, row) in enumerate(rows, 1):
         if number > MAX_ROWS:
             raise fault_at(path, line, f"a pack holds at most {MAX_ROWS:,} items. Split the file")
         try:
-            item = item_from_row(read_row(row, warn), str(number), warn, path.parent)
+            item = item_from_row(read_row(row, warn), str(number), warn, folder)
         except ValueError as error:
             # JSON is often written on a single line.
             cause = f"item {number}: {error}" if line == previous_line else error
