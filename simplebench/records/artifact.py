@@ -64,16 +64,30 @@ def images_of(result: Result, item: Item | None) -> list[Image]:
 
 
 def read_artifact_json(path: Path) -> Any:
-    """Parse the file. Its images go to the store one by one, so they never fill the memory."""
-    text, in_images = bytearray(), False
+    """Parse the file. Its images and results are read one by one, which saves memory."""
+    text, section, results = bytearray(), b"", []
     with path.open("rb") as file:
         for line in file:
-            if in_images and (found := _IMAGE_LINE.fullmatch(line)):
+            if section == b'"images": {\n' and (found := _IMAGE_LINE.fullmatch(line)):
                 restore_image(found[1].decode())
+            elif section == b'"results": [\n' and (result := _result_on(line)):
+                results.append(result)
+                text += b"\n"  # so that an error further on names the right line
             else:
                 text += line
-                in_images = line == b'"images": {\n'
-    return json.loads(text)
+                section = line
+    data = json.loads(text)
+    if results:
+        data["results"][:0] = results
+    return data
+
+
+def _result_on(line: bytes) -> Result | None:
+    """Return None for the last result and for a damaged one, which are read with the rest."""
+    with suppress(ValueError):
+        if line.endswith(b",\n"):
+            return Result.model_validate_json(line[:-2])
+    return None
 
 
 def rewrite_artifact(file: BinaryIO, artifact: Artifact) -> None:

@@ -7,6 +7,7 @@ import pytest
 
 from simplebench.analysis import stored
 from simplebench.api.runs import load, stored_runs
+from simplebench.errors import SimplebenchError
 from simplebench.records.artifact import ARTIFACT_NAME, rewrite_artifact
 from simplebench.report.html import page
 from tests.support.artifacts import make_run
@@ -30,6 +31,15 @@ def test_a_run_that_is_named_in_several_ways_counts_once_and_keeps_its_place(wor
     sources = [load(third), workplace / "results", first / ARTIFACT_NAME, second]
     assert [run.info.started_at.day for run in load(sources)] == [3, 1, 2]
     assert [one.run.started_at.day for one in stored_runs(sources)] == [3, 1, 2]
+
+
+def test_results_that_are_read_one_by_one_keep_their_order_and_a_damaged_one_is_named(workplace):
+    saved_nights(workplace, 1)
+    (file,) = workplace.glob(f"results/*/{ARTIFACT_NAME}")
+    assert load(file)[0].results == make_run("p" * 40).results
+    file.write_text(file.read_text().replace('"answer-7","trial":0', '"answer-7","trial":"x"'))
+    with pytest.raises(SimplebenchError, match=r"is damaged: results\.7\.trial"):
+        load(file)
 
 
 def test_a_long_history_lists_the_latest_runs_and_those_at_the_drop(workplace, monkeypatch):
