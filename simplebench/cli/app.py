@@ -37,7 +37,7 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
         function = "listing" if name == "list" else name
         command = getattr(import_module(f"simplebench.cli.{function}"), function)
         register = app.command(name, cls=GroupedCommand, help=command.__doc__)
-        register(with_flags(command) if name in arguments else lambda: None)
+        register(with_flags(command, arguments) if name in arguments else lambda: None)
     return app
 
 

@@ -1,7 +1,7 @@
 """Builds a command's flags from the fields of `RunOptions`, where each option is declared."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -71,7 +71,7 @@ def _shape(field: Any) -> Any:
     return bool if field.annotation is bool else next(numbers, str | None)
 
 
-def with_flags(command: Command) -> Command:
+def with_flags(command: Command, arguments: Sequence[str]) -> Command:
     """Return the function that typer calls. A flag that is left out yields to the config."""
     if command not in _TAKEN:
         return command
@@ -89,22 +89,31 @@ def with_flags(command: Command) -> Command:
         for flag in (each for each in field.metadata if isinstance(each, Flag)):
             declared[name] = list[str] | None if is_repeatable(field) else _shape(field), flag
     declared |= {name: (bool, Flag("opl", None, help)) for name, help in SHORTHANDS.items()}
+    offered = [
+        name
+        for name, (_, flag) in declared.items()
+        if (name in names or flag.group in groups) and name not in (*without, *own)
+    ]
+    # Each flag takes time to build. Only --help and the hint for a misspelt flag need them all.
+    typed = {argument.partition("=")[0] for argument in arguments if argument.startswith("-")}
+    if typed <= set(map(as_flag, [*offered, *own])):
+        offered = [name for name in offered if as_flag(name) in typed]
     parameters, option_names = [], {}
-    for name, (shape, flag) in declared.items():
-        if (name in names or flag.group in groups) and name not in (*without, *own):
-            option_names[identifier := name if name.isidentifier() else f"_{name}"] = name
-            help = flag.help + " Repeatable." * (shape == list[str] | None)
-            described = option(as_flag(name), flag.value, flag.group, help)
-            default = False if shape is bool else None
-            keyword = Parameter(identifier, Parameter.KEYWORD_ONLY, default=default)
-            parameters.append(keyword.replace(annotation=Annotated[shape, described]))
+    for name in offered:
+        shape, flag = declared[name]
+        option_names[identifier := name if name.isidentifier() else f"_{name}"] = name
+        help = flag.help + " Repeatable." * (shape == list[str] | None)
+        described = option(as_flag(name), flag.value, flag.group, help)
+        default = False if shape is bool else None
+        keyword = Parameter(identifier, Parameter.KEYWORD_ONLY, default=default)
+        parameters.append(keyword.replace(annotation=Annotated[shape, described]))
     parameters += [each.replace(kind=Parameter.KEYWORD_ONLY) for each in own.values()]
 
     def call(**values: Any) -> None:
         given = {name: values.pop(identifier) for identifier, name in option_names.items()}
         given |= {name: values[name] for name in own if name in names}
         if first_model := values.get("first_model"):
-            given["model"] = [first_model, *(given["model"] or ())]
+            given["model"] = [first_model, *(given.get("model") or ())]
         given = {
             name: value
             for name, value in given.items()

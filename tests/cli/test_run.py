@@ -5,7 +5,10 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+import typer
 
+from simplebench.cli.app import app_for
+from simplebench.config.options import RunOptions
 from simplebench.records.artifact import Artifact
 from tests.support.command import doubler, doubling_pack, only_folder, saved, simplebench, started
 from tests.support.needs import ROOT
@@ -160,6 +163,14 @@ def test_a_plain_run_imports_no_analysis_library_or_sdk():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "aiohttp.client" in imported
     assert not imported & {"scipy", "numpy", "pandas", "plotly", "boto3", "litellm", "docker"}
+
+
+def test_only_the_typed_flags_are_built_but_a_misspelt_one_is_compared_with_all():
+    arguments = ["run", "tiny", "--items=3", "--seed", "1"]
+    command = typer.main.get_command(app_for(arguments)).commands["run"]
+    built = {parameter.name for parameter in command.params}
+    assert built & RunOptions.model_fields.keys() == {"items", "seed"}
+    assert "--concurrency" in simplebench(*arguments, "--concurency", 2).stderr
 
 
 def test_the_next_model_runs_although_the_reader_has_gone():
