@@ -10,7 +10,7 @@ from simplebench.providers.base import Reply
 from simplebench.providers.faults import ContextExceeded, ProviderError, Transient
 from simplebench.providers.logprobs import TOKENS_KEPT, read_choice
 from simplebench.providers.refusals import ModelCaused, classify
-from simplebench.providers.speed import Delta, server_speed, stream_speed
+from simplebench.providers.speed import Delta, stream_speed
 from simplebench.providers.storable import call_id, clean_text, objects, tool_call
 from simplebench.records.messages import Finish, Message, Request, ToolCall
 from simplebench.records.reasoning import answer_start, has_reasoning
@@ -186,7 +186,7 @@ class Assembly:
 
     def _timings(self, text: str) -> dict[str, Any]:
         calls = [call.deltas for call in self.calls if call.deltas]
-        speed, method = server_speed(self.server), "server"
+        speed, method = self.server.decoding_speed(self.usage) if self.server else None, "server"
         if speed is None:
             hidden = self.hidden_reasoning and not has_reasoning(text)
             speed = stream_speed(

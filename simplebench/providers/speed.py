@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from simplebench.records.results import ServerTimings, Usage
+from simplebench.records.results import Usage
 
 # No model decodes faster: such a rate is a buffer being emptied.
 FASTEST_DECODING = 10_000
@@ -25,12 +25,6 @@ _SMALL_TOKEN = re.compile(r"[A-Za-z]{1,4}|\S|\n| {2,4}|\t")
 class Delta(NamedTuple):
     at: float
     text: str
-
-
-def server_speed(timings: ServerTimings | None) -> float | None:
-    if timings and timings.decode_ms and (timings.decode_tokens or 0) > 1:
-        return (timings.decode_tokens or 0) / max(timings.decode_ms, 1e-6) * 1000
-    return None
 
 
 def stream_speed(

@@ -46,6 +46,13 @@ class ServerTimings(Record):
     draft_tokens: int | None = None
     draft_accepted: int | None = None
 
+    def decoding_speed(self, usage: Usage) -> float | None:
+        """Ollama and llama.cpp count the first token too, though its time is the prompt's."""
+        if not self.decode_ms or (counted := self.decode_tokens or 0) < 2:
+            return None
+        timed = counted - 1 if counted == usage.output_tokens else counted
+        return timed / max(self.decode_ms, 1e-6) * 1000
+
 
 class Attempt(Record):
     """One request that was sent. One that failed has no timings."""

@@ -6,6 +6,7 @@ import pytest
 from simplebench.analysis.compare.comparison import Comparison, compare
 from simplebench.analysis.compare.gate import Gate
 from simplebench.errors import IncompleteError, SimplebenchError
+from simplebench.records.results import ServerTimings
 from simplebench.records.runs import Environment, Machine, ServerInfo
 from simplebench.records.settings import Settings, Shard
 from simplebench.report.comparisons import notes
@@ -132,6 +133,21 @@ def test_the_speed_gate(speeds, status):
     base, new = at_speeds([100] * 10), at_speeds(speeds)
     assert compare(base, new, Gate(max_slowdown=0.2)).exit_status == status
     assert compare(base, new).exit_status == 0
+
+
+@pytest.mark.parametrize(("new_speed", "status"), [(100, 0), (70, 1)])
+def test_a_baseline_whose_speed_counts_the_first_token_is_corrected(new_speed, status):
+    def of_two_tokens(saved, true):
+        run = make_run("p" * 10, metrics={"tokens_per_second": saved, "output_tokens": 2})
+        for result in run.results:
+            result.attempts[0].server = ServerTimings(decode_tokens=2, decode_ms=1000 / true)
+        return run
+
+    old, new = of_two_tokens(200, 100), of_two_tokens(new_speed, new_speed)
+    found = compare(old, new, Gate(max_slowdown=0.2))
+    speed = found.speed["tokens_per_second"]
+    assert (speed.base, speed.new) == pytest.approx((100, new_speed))
+    assert found.exit_status == status
 
 
 def test_noise_seldom_trips_the_speed_gate():

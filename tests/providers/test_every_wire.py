@@ -32,6 +32,15 @@ async def test_reasoning_text_usage_and_times(server, opened):
     assert attempt.time_to_answer_ms >= 100
 
 
+@pytest.mark.parametrize("wire", ["ollama", "llama-server"])
+@pytest.mark.parametrize("tokens", [2, 5, 200])
+async def test_the_servers_speed_does_not_depend_on_the_replys_length(wire, tokens, opened):
+    with serve(wire, Say("a b", output_tokens=tokens)) as server:
+        attempt = (await opened(server.spec()).chat(asking())).attempt
+    assert attempt.tokens_per_second == pytest.approx(100)
+    assert (attempt.speed_method, attempt.server.decode_tokens) == ("server", tokens)
+
+
 async def test_missing_counts_stay_unknown(server, opened):
     server.script = Say("a b c", usage=False, gap=0.002, finish="length")
     attempt = (await opened(server.spec()).chat(asking())).attempt

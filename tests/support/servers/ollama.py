@@ -107,8 +107,8 @@ class OllamaServer(ScriptedServer):
         seconds = {
             "load_duration": asked.load_seconds + 0.001,
             "prompt_eval_duration": say.delay or 0.001,
-            # 100 tokens a second, unless the script sets a pace.
-            "eval_duration": output * (say.gap or 0.01),
+            # 100 tokens a second, unless the script sets a pace. The first is not timed.
+            "eval_duration": max(output - 1, 0) * (say.gap or 0.01),
         }
         seconds["total_duration"] = sum(seconds.values())
         figures = {key: round(value * 1e9) for key, value in seconds.items()}

@@ -138,7 +138,7 @@ class OpenAIServer(ScriptedServer):
                 "prompt_n": prompt - (say.cached_tokens or 0),
                 "prompt_ms": say.delay * 1000 or 1,
                 "predicted_n": output,
-                "predicted_ms": output * (say.gap or 0.01) * 1000,
+                "predicted_ms": max(output - 1, 0) * (say.gap or 0.01) * 1000,
             }
         return finish + chunk([], usage=usage, **extras) + DONE
 
