@@ -7,6 +7,7 @@ from simplebench.api.blocking import wait_for
 from simplebench.api.commands import progress_for
 from simplebench.records.variants import setting_name
 from simplebench.report.formats import money, one_line
+from simplebench.wording import counted
 from simplebench.workflows.command import Command
 from simplebench.workflows.estimate import Estimate, estimate_models
 from simplebench.workflows.sequences.command import estimate_steps
@@ -64,17 +65,17 @@ def _total(estimates: list[Estimate]) -> str:
     cost = ""
     if costs and len(costs) == len(billed):
         cost = ", " + " to ".join(money(sum(ends)) for ends in zip(*costs, strict=True))
-    return f"{_span(fewest, most)} requests{cost}"
+    return f"{_requests(fewest, most)}{cost}"
 
 
-def _span(fewest: int, most: int) -> str:
-    return f"{fewest:,}" if fewest == most else f"{fewest:,} to about {most:,}"
+def _requests(fewest: int, most: int) -> str:
+    return f"{fewest:,} to about " * (fewest != most) + counted(most, "request")
 
 
 def _size(estimate: Estimate) -> str:
-    requests = _span(*estimate.requests)
+    items, requests = counted(estimate.items, "item"), _requests(*estimate.requests)
     trials = f" x {estimate.trials} trials" if estimate.trials > 1 else ""
-    return f"{one_line(estimate.label)}: {estimate.items:,} items{trials}, {requests} requests."
+    return f"{one_line(estimate.label)}: {items}{trials}, {requests}."
 
 
 def _describe(estimate: Estimate) -> str:

@@ -94,12 +94,12 @@ def _opl_config(path: Path) -> Config:
     return Config(path.resolve(), run_sequence=sequences, **checked.given())
 
 
-def read_text(path: Path, purpose: str) -> str:
+def read_text(path: Path, purpose: str, takes: str = "the path of a file") -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise SimplebenchError(
-            f"Cannot read {path}: {error.strerror}. {purpose} takes the path of a file."
+            f"Cannot read {path}: {error.strerror}. {purpose} takes {takes}."
         ) from None
     except UnicodeDecodeError:
         raise SimplebenchError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

@@ -13,17 +13,17 @@ from simplebench.kinds.json_schemas import response_schema
 from simplebench.records.settings import OutputSchema, PromptTemplate
 
 _NAME_LENGTH = 40
+_PROMPT_FORMS = "a file, or text such as 'Label: {{ text }}'"
 
 
 def read_prompt(source: str) -> PromptTemplate:
     path = os.path.expanduser(source)
     # Text without any placeholder would ask every row the same, so it must be a mistyped path.
     if os.path.isfile(path) or re.fullmatch(r"[^{\n]*\.\w{1,8}|[^{\s]+", source):
-        return PromptTemplate(name=Path(path).name, text=read_text(Path(path), "--prompt"))
+        text = read_text(Path(path), "--prompt", _PROMPT_FORMS)
+        return PromptTemplate(name=Path(path).name, text=text)
     if not source.strip():
-        raise SimplebenchError(
-            "--prompt is empty. Give a file, or text such as 'Label: {{ text }}'."
-        )
+        raise SimplebenchError(f"--prompt is empty. Give {_PROMPT_FORMS}.")
     words = " ".join(source.split())
     name = textwrap.shorten(words, _NAME_LENGTH, placeholder="...").removeprefix("...")
     return PromptTemplate(name=name or words[:_NAME_LENGTH], text=source)

@@ -195,7 +195,10 @@ def _prompt_alone_fits(error: str) -> bool:
 def unknown_model(name: str, address: str, known: Iterable[str], advice: str = "") -> faults.Fatal:
     names = sorted(known)
     more = f" and {len(names) - 8} more" if len(names) > 8 else ""
-    offer = did_you_mean(name, names) or (f" It has {', '.join(names[:8])}{more}." if names else "")
+    # A name that only lacks its ending, such as the quantisation, is closer than another size.
+    longer = [one for one in names if one.startswith(name)]
+    hint = did_you_mean(name, longer) or did_you_mean(name, names)
+    offer = hint or (f" It has {', '.join(names[:8])}{more}." if names else "")
     sentences = (f"{address} has no model '{name}'.", one_line(offer), advice)
     return faults.Fatal(" ".join(filter(None, sentences)))
 

@@ -92,7 +92,7 @@ def speed_grid(comparison: Comparison) -> Grid:
         if mean.pairs:
             figures = (show(mean.base), show(mean.new), _relative(mean.ratio), "")
             rows.append((name, formats.count(mean.pairs), *figures))
-    header = ("Per item", "Items", "Base", "New", "Change", _interval_title(comparison))
+    header = ("Per item", "Items", "Base", "New", "Paired change", _interval_title(comparison))
     return Grid(header, "<>>>>>", rows)
 
 
@@ -141,13 +141,15 @@ def notes(comparison: Comparison) -> list[str]:
         f"and better on {comparison.new_only:,}."
     )
     if any(speed.pairs for speed in comparison.speed.values()):
-        lines.append("A change in speed is the median of the items' own changes.")
-    drop = comparison.detectable_drop
-    lines.append(
-        "The base run passed too few items for a drop of any size to be detected reliably."
-        if drop is None
-        else f"These items can detect a drop of {drop * 100:.1f} points or more, 80% of the time."
-    )
+        lines.append("The paired change in speed is the median of the items' own changes.")
+    if (drop := comparison.detectable_drop) is not None:
+        lines.append(
+            f"These items can detect a drop of {drop * 100:.1f} points or more, 80% of the time."
+        )
+    elif comparison.verdict != "worse":
+        lines.append(
+            "The base run passed too few items for a drop of any size to be detected reliably."
+        )
     lines.append(
         "The p-value is from "
         + ("an exact McNemar test" if comparison.method == "mcnemar" else "a sign-flip test")

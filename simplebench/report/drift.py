@@ -57,7 +57,7 @@ def drift_notes(drift: Drift) -> list[str]:
         )
     if (shared := drift.median_shared_characters) is not None:
         lines.append(
-            f"The median changed reply parts after {formats.counted(shared, 'character')}."
+            f"Changed replies typically start with the same {formats.counted(shared, 'character')}."
         )
     if drift.kl is not None:
         lines.append(f"{KL_METHOD} {token_sample(drift)}")

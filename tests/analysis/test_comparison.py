@@ -270,3 +270,12 @@ def test_an_inconclusive_kind_beside_a_clear_verdict_is_explained():
     found = compare(*[make_run({"answer": "p" * 60, "tools": "p" * 10})] * 2)
     assert (found.verdict, found.kinds["tools"].verdict) == ("same", "inconclusive")
     assert notes(found)[0] == "A kind is inconclusive where its own items are too few to tell."
+
+
+def test_a_drop_that_was_found_is_not_called_impossible_to_detect():
+    base = make_run("p" * 11 + "f" * 13)
+    found = compare(base, make_run("f" * 24))
+    assert (found.verdict, found.detectable_drop) == ("worse", None)
+    assert not any("too few items for a drop" in note for note in notes(found))
+    weak = make_run("pfff")
+    assert any("too few items for a drop" in note for note in notes(compare(weak, weak)))

@@ -66,6 +66,13 @@ def test_make_run_shows_two_answers_no_rating_and_the_next_command():
         assert not re.search(r"[> ](WEAK|LIMITED) at level", text)
 
 
+def test_a_run_on_a_starter_baseline_gets_the_same_advice():
+    with serve("ollama", "No idea.") as server:
+        simplebench("run", *server.args, "--suite", "starter", "--items", 2, "--out", "base")
+        again = simplebench("run", *server.args, "--baseline", "base")
+    assert "These are the easiest tasks" in " ".join(again.stdout.split())
+
+
 @pytest.mark.parametrize(
     ("model", "source", "word"),
     [

@@ -62,7 +62,7 @@ def test_ungraded_runs_show_no_empty_scores(ollama):
 def test_a_judge_is_named_in_a_dry_run_and_marked_in_the_history(ollama):
     Path("rows.csv").write_text("text,rubric\nRefund me,It is polite.\n")
     estimate = simplebench("run", *MODELS, *ROWS, "--judge", "judge", "--dry-run").stdout
-    assert "ollama/judge, as the judge of ollama/a: 1 items" in estimate
+    assert "ollama/judge, as the judge of ollama/a: 1 item," in estimate
     assert estimate.count("billed") == 1
     simplebench("run", "a", *ROWS, "--judge", "judge", "--no-report")
     assert "judged" in simplebench("history").stdout

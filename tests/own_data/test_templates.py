@@ -92,6 +92,7 @@ def test_expected_works_without_a_template(run):
         ({"prompt": "Label {text} now"}, "single braces"),
         ({"prompt": "{{ text "}, "not a valid template on line 1"),
         ({"prompt": "shrot.txt"}, "Cannot read shrot.txt"),
+        ({"prompt": "shrot.txt"}, "--prompt takes a file, or text"),
         ({"prompt": None}, "Give a template"),
         ({"expected": "categry"}, "has the columns 'text', 'category', 'priority'"),
         ({"suite": "dates", "expected": None}, "have their own prompts"),

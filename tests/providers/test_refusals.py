@@ -6,7 +6,7 @@ import pytest
 
 from simplebench.providers import faults
 from simplebench.providers.prompt_tools import plain_turns
-from simplebench.providers.refusals import ModelCaused, classify
+from simplebench.providers.refusals import ModelCaused, classify, unknown_model
 from simplebench.records.messages import Request
 from tests.support.servers import WIRES, Fault, Say, serve
 from tests.support.servers.asking import LAMP, asking
@@ -198,3 +198,9 @@ async def test_a_reply_that_ignores_the_token_limit_is_cut_off(server, opened):
 async def test_a_reply_streamed_by_the_letter_is_not_cut_off(server, opened):
     server.script = Say(list("The answer is certainly twelve."), output_tokens=6)
     assert (await opened(server.spec(max_tokens=8)).chat(asking())).message.finish == "stop"
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("s:360m", "s:360m-q8_0"), ("s:153m", "s:135m")])
+def test_an_unknown_model_gets_the_name_that_it_begins_or_else_the_closest(typed, meant):
+    fault = unknown_model(typed, "here", ["s:135m", "s:360m-q8_0"])
+    assert str(fault).endswith(f"Did you mean '{meant}'?")

@@ -16,6 +16,7 @@ from simplebench.wording import counted, listed
 STRONG_MARK = 0.8
 # If this many more items would not settle the rating, a score counts as on the border.
 MOST_ITEMS_ADVISED = 10_000
+_FIRST_SUITE = "starter"
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,15 @@ def recommend(
 
 
 def is_first_look(run: RunInfo) -> bool:
-    return [suite.source for suite in run.sources] == ["starter"]
+    return [suite.source for suite in run.sources] == [_FIRST_SUITE]
 
 
 def assess_for(run: RunInfo, summary: Summary) -> Assessment:
     """Assess a run, unless its items were not meant to rate a model."""
     if run.in_race:
         return Assessment(None, "", "`pick` chose these items, so they give no rating.")
-    if is_first_look(run):
+    # A run on a baseline's items names their suite in `drawn_from`.
+    if [suite.drawn_from or suite.source for suite in run.sources] == [_FIRST_SUITE]:
         return Assessment(None, "", "These are the easiest tasks. For a rating, run --suite work.")
     return assess(summary)
 
