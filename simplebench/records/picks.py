@@ -38,6 +38,8 @@ class JobFigures(Record):
     """One candidate on one job."""
 
     items: int
+    # Not a score: the race chooses the items, and some candidates get further than others.
+    passed: int
     truncated: int = 0
     level_reached: LevelReached | None = None
     # Only for a fixed suite, whose items are a random sample of it.

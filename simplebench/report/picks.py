@@ -11,6 +11,14 @@ LEVEL_METHOD = (
     "Level (1 to 10) is the highest at which half of the items are passed, with its 95% interval. "
     "Time, tokens and cost are for one answer."
 )
+_UNKNOWN_LEVEL = (
+    'A level is "unknown" where the answers are too few or too mixed to rule any level out. The '
+    "standing does not rest on levels: it compares the candidates item by item."
+)
+_UNEQUAL_ITEMS = (
+    "Some candidates had more items than others, and items differ in difficulty, so their shares "
+    "of passes do not compare directly."
+)
 _NOTABLE_TRUNCATION = 0.2
 _WORDS = {"clear": "best", "tied": "use this", "leading": "leads"}
 
@@ -38,7 +46,7 @@ def job_grid(picks: Picks, pick: Pick) -> Grid:
     columns = {
         "Candidate": names,
         "Score" if has_score else "Level": list(map(quality, figures)),
-        "Items": [formats.count(own.items) for own in figures],
+        "Passed": [f"{own.passed:,}/{own.items:,}" for own in figures],
         **{heading.removesuffix("/answer"): cells for heading, cells in costs.items()},
         **memory_column(candidates),
         "Standing": [_standing(pick, one, figures[0].items, even) for one in candidates],
@@ -60,7 +68,7 @@ def quality(figures: JobFigures) -> str:
 
 def _standing(pick: Pick, candidate: Candidate, leaders_items: int, even: list[str]) -> str:
     if candidate.jobs[pick.job].left:
-        return "left"
+        return "out"
     if even and candidate.label in (pick.label, *even):
         return "even"
     if candidate.label == pick.label:
@@ -71,17 +79,24 @@ def _standing(pick: Pick, candidate: Candidate, leaders_items: int, even: list[s
 
 
 def job_notes(picks: Picks, pick: Pick) -> list[str]:
-    """Say when and why each candidate left this job, and whose replies were often cut short."""
-    notes = []
-    for one in entrants_of(picks, pick):
+    """Say who is out and why, whose replies were often cut short, and how to read the table."""
+    notes, candidates = [], entrants_of(picks, pick)
+    for one in candidates:
         figures = one.jobs[pick.job]
         if figures.left:
-            notes.append(f"{one.label} left after {counted(figures.items, 'item')}. {figures.left}")
+            items = counted(figures.items, "item")
+            notes.append(f"{one.label} is out after {items}. {figures.left}")
         if figures.truncated >= _NOTABLE_TRUNCATION * figures.items:
             notes.append(
                 f"{one.label} ran out of tokens or looped in {figures.truncated:,} of "
                 f"{figures.items:,} replies, which count as wrong. A higher --max-tokens may help."
             )
+    unscored = [own for one in candidates if (own := one.jobs[pick.job]).score is None]
+    if any(own.level_reached is None for own in unscored):
+        notes.append(_UNKNOWN_LEVEL)
+    # A score is from a random sample, however long. Chosen items get easier or harder on the way.
+    if len({own.items for own in unscored}) > 1:
+        notes.append(_UNEQUAL_ITEMS)
     return notes
 
 

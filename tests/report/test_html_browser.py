@@ -11,7 +11,7 @@ from benchmarks.report_speed import BROWSER_FLAGS
 from simplebench.analysis.compare.comparison import compare
 from simplebench.analysis.compare.history import history
 from simplebench.records.messages import Message, ToolCall
-from simplebench.records.picks import Candidate, JobFigures, Pick, Picks
+from simplebench.records.picks import Candidate, JobFigures, LevelReached, Pick, Picks
 from simplebench.records.runs import SequenceStep, ServerInfo
 from simplebench.records.summary import AnswerCost, FieldSummary, Mistake
 from simplebench.report.html.page import render_comparison, render_history, render_race, render_runs
@@ -204,7 +204,7 @@ def two_suites(label, outcomes):
 
 def test_an_item_that_decided_a_race_opens_with_the_winner_beside_its_rival(show):
     outcomes = {"last": "f" * 21, "rival": "ppf" * 7, "winner": "p" * 21}
-    jobs = {"second": JobFigures(items=21, per_answer=AnswerCost())}
+    jobs = {"second": JobFigures(items=21, passed=14, per_answer=AnswerCost())}
     names = {"model": "winner", "label": "winner", "closest_rival": "rival"}
     pick = Pick(job="second", status="clear", sentence="", deciding_items=["answer-2"], **names)
     candidates = [Candidate(model=label, label=label, jobs=jobs) for label in outcomes]
@@ -213,6 +213,21 @@ def test_an_item_that_decided_a_race_opens_with_the_winner_beside_its_rival(show
     page.get_by_role("button", name="answer-2").click()
     assert (listed(page), runs_in_panes(page)) == (["answer-2"], ["C", "B"])
     expect(page).to_have_url(re.compile("item=second/answer-2&runs=C,B"))
+
+
+def test_on_a_phone_a_races_passes_are_whole_and_ruled_off_from_the_standing(show):
+    labels = ["smollm2:360m-q8_0", "smollm2:135m"]
+    level = LevelReached(level=0, interval=(0, 1), tested=(1, 3))
+    figures = JobFigures(items=153, passed=70, level_reached=level, per_answer=AnswerCost())
+    candidates = [Candidate(model=one, label=one, jobs={"first": figures}) for one in labels]
+    pick = Pick(job="first", model=labels[0], label=labels[0], status="leading", sentence="")
+    picks = Picks(picks=[pick], candidates=candidates, requests=306, seconds=1, margin=0.05)
+    page = show(render_race(picks, [two_suites(label, "pf") for label in labels]))
+    page.set_viewport_size({"width": 390, "height": 800})
+    passes, standing = (page.get_by_role("cell", name=text).first for text in ("70/153", "leads"))
+    box = passes.bounding_box()
+    assert box["x"] + box["width"] <= standing.bounding_box()["x"] < 390
+    assert standing.evaluate("cell => getComputedStyle(cell, '::before').borderRightWidth") == "1px"
 
 
 def test_a_row_of_a_common_mistake_opens_though_another_suite_has_its_id(show):

@@ -69,6 +69,11 @@ def test_the_best_wins_on_shared_items_at_the_level_where_they_differ():
         (8, 10),
     )
     assert by_label["ollama/m8"].jobs["families"].score is None
+    for name in server.models:
+        levels = [level_of(one) for one in server.requests if one.model == name]
+        figures = by_label[f"ollama/{name}"].jobs["families"]
+        passes = sum(level <= int(name[1]) for level in levels)
+        assert (figures.passed, figures.items) == (passes, len(levels))
     assert by_label["ollama/m7"].left == "It is clearly behind ollama/m8."
     assert [run.status for run in api.load("results")] == ["complete"] * 4
 

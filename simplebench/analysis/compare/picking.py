@@ -9,7 +9,7 @@ _NAMES_SHOWN = 3
 _NOTABLE_RATIO = 1.15
 
 
-def pick_sentence(pick: Pick, candidates: Sequence[Candidate], *, passed_any: bool) -> str:
+def pick_sentence(pick: Pick, candidates: Sequence[Candidate]) -> str:
     by_label = {candidate.label: candidate for candidate in candidates}
     winner = by_label[pick.label or ""]
     sentence = f"For {pick.job}, use {winner.label}."
@@ -33,7 +33,7 @@ def pick_sentence(pick: Pick, candidates: Sequence[Candidate], *, passed_any: bo
         all_took_part = all(one.jobs[pick.job].items for one in candidates)
         sentence += f" It is clearly ahead of the rest{'' if all_took_part else ' that took part'}."
     reached = winner.jobs[pick.job].level_reached
-    if not passed_any:
+    if not winner.jobs[pick.job].passed:
         sentence += " No item was passed, so none of these may be good enough."
     elif reached and reached.interval[1] < 1:
         sentence += " Most of the easiest items failed, so none of these may be good enough."

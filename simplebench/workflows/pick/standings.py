@@ -97,6 +97,7 @@ class Standings:
         cost = cost_per_answer(by_item(results).values())
         figures = JobFigures(
             items=len(results),
+            passed=sum(result.outcome == "pass" for result in results),
             truncated=sum(result.outcome == "truncated" for result in results),
             per_answer=cost,
             left=self._ruled_out(job, entrant),
@@ -147,8 +148,7 @@ class Standings:
                 if won.get(one.position) == 1 and lost.get(one.position) == 0
             ]
             pick.deciding_items = ids[-_DECIDING_ITEMS:]
-        passes = [one for one in job.race.outcomes[standing.winner].values() if one == 1]
-        pick.sentence = pick_sentence(pick, candidates, passed_any=bool(passes))
+        pick.sentence = pick_sentence(pick, candidates)
         results = job.results[standing.winner].values()
         if judged := next((one for one in results if one.judgements), None):
             pick.sentence += f" Judged by {judged.judgements[-1].judge}."
