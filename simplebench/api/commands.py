@@ -47,7 +47,7 @@ async def run_command(command: Command, *listeners: Observer) -> Finished:
         from simplebench.workflows.sequences.command import run_sequence
 
         runs = await run_sequence(command, observer)
-    return Finished(runs, writer.write_together(runs) if writer else None)
+    return Finished(runs, writer.finish(runs) if writer else None)
 
 
 async def resume_command(folder: Path, options: RunOptions, *listeners: Observer) -> Finished:
@@ -65,15 +65,15 @@ async def resume_command(folder: Path, options: RunOptions, *listeners: Observer
     if path is None:
         async with Session(observer, options.max_cost, options.minutes) as session:
             saved = await resume_run(session, folder, options)
-        return Finished([await reapply_gates(saved, observer)], None)
-    if path.name.endswith(RunsLedger.SUFFIX):
+        runs = [await reapply_gates(saved, observer)]
+    elif path.name.endswith(RunsLedger.SUFFIX):
         ledger = RunsLedger.read(path)
         runs = await run_models(await ledger.command(options), observer, (ledger, options))
     else:
         from simplebench.workflows.sequences.command import resume_sequence
 
         runs = await resume_sequence(path, options, observer)
-    return Finished(runs, writer.write_together(runs) if writer else None)
+    return Finished(runs, writer.finish(runs) if writer else None)
 
 
 def _refuse_pick_options(given: RunOptions) -> None:
@@ -125,7 +125,7 @@ async def duel_command(
     if command.options.engine == "ray":
         observer.warning("A duel runs on this machine, though the config names the Ray engine.")
     duel = await run_duel(command, batch, observer)
-    return duel, writer.write_together(duel.runs) if writer else None
+    return duel, writer.finish(duel.runs) if writer else None
 
 
 async def regrade_command(path: Path, options: RunOptions, *listeners: Observer) -> Finished:

@@ -94,17 +94,22 @@ class ReportWriter(Observer):
         if saved.folder:
             self._write([saved], saved.folder / REPORT_NAME)
 
-    def write_together(self, runs: Sequence[SavedRun]) -> Path | None:
-        """Write one page for all runs of a command, beside their folders."""
+    def finish(self, runs: Sequence[SavedRun]) -> Path | None:
+        """Add the gates' verdicts to the runs' pages. Write one page for all, beside them."""
+        for saved in runs:
+            # A run is compared with its baseline only after its page is written.
+            if saved.folder and saved.verdict.baseline:
+                self._write([saved], saved.folder / REPORT_NAME, again=True)
         first = runs[0].folder
         if len(runs) < 2 or first is None:
             return None
         return self._write(runs, first.with_name(f"{first.name}_and-{len(runs) - 1}-more.html"))
 
-    def _write(self, runs: Sequence[SavedRun], path: Path) -> Path | None:
+    def _write(self, runs: Sequence[SavedRun], path: Path, again: bool = False) -> Path | None:
+        tell = None if again else self._observer.warning
         try:
             whole = [run.whole() for run in runs]
-            write_text(path, render_report(whole, "html", self._observer.warning))
+            write_text(path, render_report(whole, "html", tell))
         except SimplebenchError as error:
             self._observer.warning(f"The results are saved, but not their report. {error}")
             return None

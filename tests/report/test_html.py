@@ -224,3 +224,27 @@ def test_writing_a_report_imports_no_heavy_library():
         "print([name for name in ('plotly', 'numpy', 'pandas', 'scipy') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"[]"
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "gates", "status", "words"),
+    [
+        ("pf", {"baseline": "/ci/monday"}, "failed", "Gate failed The baseline was monday. To see"),
+        ("pf", {"baseline": "C:\\ci\\monday"}, "passed", "Gate passed The baseline was monday."),
+        ("pf", {"baseline": "/ci/monday"}, None, "Gate not judged The baseline was monday."),
+        ("pf", {"fail_under": 0.8}, None, "Gate failed model scores 50.0%: below --fail-under 80"),
+        ("pf", {"fail_under": 0.5}, None, "Gate passed model scores 50.0%: at or above"),
+        ("pe", {"fail_under": 0.5}, None, "Gate incomplete The run is incomplete."),
+    ],
+)
+def test_the_gate_follows_the_headline(outcomes, gates, status, words):
+    page = render_runs([make_run(outcomes, gates=gates, gate_status=status)])
+    assert Read(page.partition("</h1>")[2]).text.startswith(words)
+
+
+def test_of_several_runs_a_failed_gate_comes_first_and_no_gate_is_not_mentioned():
+    gates = {"baseline": "/ci/monday"}
+    good = make_run("pp", label="good", gates=gates, gate_status="passed")
+    bad = make_run("ff", label="bad", gates=gates, gate_status="failed")
+    text = text_of(good, bad, make_run("pf", label="free"))
+    assert re.findall(r"Gate (\w+) (\w+):", text) == [("failed", "bad"), ("passed", "good")]

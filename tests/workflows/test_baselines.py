@@ -237,3 +237,11 @@ def test_a_report_ranks_runs_whose_prompts_were_edited(server, good):
     page = simplebench.report([good, other], "both.md").read_text()
     assert "openai/a is best" in page
     assert "edited between the runs (10)" in page.replace("\\", "")
+
+
+def test_the_page_that_a_run_writes_has_its_verdict(server, good):
+    server.script = WRONG
+    ran = command.simplebench("run", *server.args, "--baseline", good.folder, "--out", "gated")
+    [page] = Path("gated").glob("*/report.html")
+    assert ran.returncode == 1
+    assert f"Gate failed</span> The baseline was {good.folder.name}." in page.read_text("utf-8")

@@ -25,6 +25,7 @@ from simplebench.report.html import facts, matrices, profiles
 from simplebench.report.html.diffs import reply_diffs
 from simplebench.report.html.excerpt import choose_excerpt
 from simplebench.report.html.facets import facets_of
+from simplebench.report.html.gates import gate_results
 from simplebench.report.html.items import item_data
 from simplebench.report.html.templating import (
     FOLDER,
@@ -78,6 +79,7 @@ def render_runs(runs: Sequence[AnyRun], tell: Tell | None = None) -> str:
         tell,
         lead=_lead(lineup, curves),
         lineup=lineup,
+        gates=gate_results(current),
         curves=[(curve, [json.loads(f.to_json()) for f in curve.figures]) for curve in curves],
         reply_diffs=reply_diffs,
         trends=_trends(lineup.history, shades),
