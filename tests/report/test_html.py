@@ -248,3 +248,12 @@ def test_of_several_runs_a_failed_gate_comes_first_and_no_gate_is_not_mentioned(
     bad = make_run("ff", label="bad", gates=gates, gate_status="failed")
     text = text_of(good, bad, make_run("pf", label="free"))
     assert re.findall(r"Gate (\w+) (\w+):", text) == [("failed", "bad"), ("passed", "good")]
+
+
+def test_a_history_shows_the_largest_fall_first_and_single_runs_last():
+    latest = {"b-steady": "p" * 30, "c-fell": "pf" * 15, "d-fell-more": "f" * 30}
+    runs = [make_run("pp", suites=["a-once"])]
+    for suite, outcomes in latest.items():
+        runs += [make_run("p" * 30, suites=[suite]), make_run(outcomes, suites=[suite], day=1)]
+    titles = re.findall("<h2>([a-d]-.*)</h2>", render_history(history(runs)))
+    assert titles == ["d-fell-more", "c-fell", "b-steady", "a-once"]

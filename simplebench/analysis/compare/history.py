@@ -46,6 +46,14 @@ _CHANGE_NAMES = {
     "parameters": "the number of parameters",
 }
 _SINCE = {"lasting": ", and has not recovered", "recovered": ", and has since recovered"}
+# The trends that are worth a sentence, the worst first.
+_NEWS = {
+    "fell": "The latest score fell for {}.",
+    "lost tools": "The latest run lost native tool calls for {}.",
+    "incomplete": "The latest run is incomplete for {}.",
+    "rose": "The latest score rose for {}.",
+    "other items": "The latest run had other items or graders for {}.",
+}
 
 
 class Point(Record):
@@ -95,6 +103,20 @@ class History(Record):
     lines: list[Line]
     # The sentences of `sentence`, the most important first.
     findings: list[str] = Field(default_factory=list, exclude=True)
+
+    @property
+    def worst_first(self) -> list[Line]:
+        """Return the lines as they are shown. Those with nothing to compare come last."""
+        return sorted(self.lines, key=_urgency)
+
+
+def _urgency(line: Line) -> tuple[int, float]:
+    drop = line.main_drop
+    if drop and drop.status != "recovered":
+        return 0, -drop.size
+    if line.trend in _NEWS:
+        return 1, list(_NEWS).index(line.trend)
+    return (2, -drop.size) if drop else (3, line.trend == "first")
 
 
 def history(
@@ -320,15 +342,8 @@ def _findings(lines: list[Line]) -> list[str]:
     if more := [line for line, drop in dropped[_DROPS_NAMED:] if drop.status != "recovered"]:
         holding.append(f"The score also fell for {_labels(more)}.")
     named = [line for line, drop in dropped[:_DROPS_NAMED] if drop.status == "latest"]
-    templates = {
-        "fell": "The latest score fell for {}.",
-        "lost tools": "The latest run lost native tool calls for {}.",
-        "incomplete": "The latest run is incomplete for {}.",
-        "rose": "The latest score rose for {}.",
-        "other items": "The latest run had other items or graders for {}.",
-    }
     latest = []
-    for trend, template in templates.items():
+    for trend, template in _NEWS.items():
         own = [line for line in lines if line.trend == trend]
         if own := [line for line in own if trend != "fell" or line not in (*named, *more)]:
             latest.append(template.format(_labels(own)))

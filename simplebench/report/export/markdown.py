@@ -93,7 +93,7 @@ def history_markdown(history: History) -> str:
 
 def _history_blocks(history: History) -> list[str]:
     blocks = ["## simplebench history", f"**{escape(history.sentence)}**"]
-    for line in history.lines:
+    for line in history.worst_first:
         blocks.append(f"### {escape(line_title(line, _RUNS_SHOWN))}")
         blocks += [_table(point_grid(line, _RUNS_SHOWN)), _list(line_notes(line))]
     return blocks

@@ -235,7 +235,7 @@ def _try_page(
 
 def _trends(history: History, shades: Mapping[str, str]) -> list[dict[str, Any]]:
     scopes: dict[str, list[Line]] = defaultdict(list)
-    for line in history.lines:
+    for line in history.worst_first:
         scopes[line.scope].append(line)
     measures: tuple[Measure, ...] = ("score", "tokens_per_second", "ttft_ms", "cost_usd")
     return [

@@ -75,7 +75,7 @@ def _drift_parts(comparison: Comparison) -> list[RenderableType]:
 
 def render_history(history: History, latest: int = 14) -> RenderableType:
     parts: list[RenderableType] = [Text(formats.one_line(history.sentence), "bold")]
-    for line in history.lines:
+    for line in history.worst_first:
         parts += ["", Text(formats.one_line(line_title(line, latest)), "bold")]
         parts += [terminal_table(point_grid(line, latest)), bullets(line_notes(line))]
     return Group(*parts)
