@@ -9,6 +9,7 @@ import pytest
 
 import simplebench
 from simplebench.analysis.summary.tally import summarize
+from tests.support.artifacts import make_run
 from tests.support.command import simplebench as command
 from tests.support.servers import Fault, Say, serve
 
@@ -77,3 +78,13 @@ def test_frames(finished):
     assert table("confusion").groupby("field")["count"].sum().tolist() == [23, 23]
     assert list(table("mistakes").id) == ["1", "3", "14", "18", "23", "23"]
     assert table("columns").query("column == 'channel'")["items"].sum() == 23
+
+
+def test_by_leaves_out_the_runs_without_the_column(finished, tmp_path):
+    (tmp_path / "result.json").write_text(make_run("pf", label="other").model_dump_json())
+    by = ("report", tmp_path, finished[0].folder, "--by")
+    screen = " ".join(command(*by, "category").stdout.split())
+    assert "technical 87.5%" in screen
+    assert screen.endswith("Left out: 1 run without the column 'category'.")
+    typo = command(*by, "chanel")
+    assert (typo.returncode, "Did you mean 'channel'?" in typo.stderr) == (2, True)

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from simplebench.analysis.summary.scores import score_of
 from simplebench.errors import SimplebenchError, did_you_mean
@@ -22,14 +22,8 @@ class Group(Score):
 def breakdown(results: Iterable[Result], *by: str) -> list[Group]:
     """Group results, sorted by key. A name is a field, a metadata key or `metadata.KEY`."""
     results = list(results)
-    keys = metadata_keys(results)
-    for name in by:
-        if results and name not in FIELDS and name.removeprefix(METADATA) not in keys:
-            known = [*FIELDS, *keys]
-            raise SimplebenchError(
-                f"Cannot group by '{name}'.{did_you_mean(name, known)} "
-                f"These results have: {', '.join(known)}."
-            )
+    if results:
+        check_names(by, metadata_keys(results))
     groups: dict[tuple[Value, ...], list[tuple[str, Outcome]]] = defaultdict(list)
     for result in results:
         key = tuple(value_of(result, name) for name in by)
@@ -38,6 +32,21 @@ def breakdown(results: Iterable[Result], *by: str) -> list[Group]:
         Group(key=key, **dict(score_of(groups[key])))
         for key in sorted(groups, key=lambda key: [sort_key(value) for value in key])
     ]
+
+
+def can_group_by(name: str, keys: Collection[str]) -> bool:
+    return name in FIELDS or name.removeprefix(METADATA) in keys
+
+
+def check_names(names: Iterable[str], keys: Collection[str]) -> None:
+    """Refuse a name that is neither a field nor one of the metadata `keys`."""
+    for name in names:
+        if not can_group_by(name, keys):
+            known = [*FIELDS, *sorted(keys)]
+            raise SimplebenchError(
+                f"Cannot group by '{name}'.{did_you_mean(name, known)} "
+                f"These results have: {', '.join(known)}."
+            )
 
 
 def metadata_keys(results: Iterable[Result]) -> list[str]:

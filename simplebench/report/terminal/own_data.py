@@ -1,14 +1,20 @@
 """The results of classification and extraction in the terminal."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from simplebench.analysis.summary.breakdown import breakdown
+from simplebench.analysis.summary.breakdown import (
+    breakdown,
+    can_group_by,
+    check_names,
+    metadata_keys,
+)
 from simplebench.records.artifact import Artifact
 from simplebench.records.summary import FieldSummary, Summary
-from simplebench.report.formats import Grid, one_line
+from simplebench.report.formats import Grid, counted, one_line
 from simplebench.report.own_data import column_grid, fields_grid, labels_grid, mistakes_grid
 from simplebench.report.terminal.tables import SCREEN_WIDTH, terminal_table
 
@@ -43,12 +49,24 @@ def _width(grid: Grid) -> int:
 
 
 def scores_by(runs: Iterable[Artifact], columns: Sequence[str]) -> RenderableType:
-    """Return each run's scores for each value of the columns."""
+    """Return each run's scores for each value of those of the columns that it has."""
     parts: list[RenderableType] = []
+    all_keys: set[str] = set()
+    lacking: Counter[str] = Counter()
     for run in runs:
-        parts += [*[""] * bool(parts), Text(one_line(run.run.label), "bold")]
-        for column in columns:
+        keys = metadata_keys(run.results)
+        all_keys.update(keys)
+        own = [column for column in columns if can_group_by(column, keys)]
+        lacking.update(set(columns).difference(own))
+        if own:
+            parts += [*[""] * bool(parts), Text(one_line(run.run.label), "bold")]
+        for column in own:
             groups = breakdown(run.results, column)
             scores = {"(none)" if one.key[0] is None else str(one.key[0]): one for one in groups}
             parts.append(terminal_table(column_grid(column, scores)))
-    return Group(*parts)
+    check_names(columns, all_keys)
+    notes = [
+        Text(f"Left out: {counted(count, 'run')} without the column '{one_line(column)}'.", "dim")
+        for column, count in sorted(lacking.items())
+    ]
+    return Group(*parts, *[""] * bool(notes), *notes)
