@@ -257,3 +257,10 @@ def test_a_history_shows_the_largest_fall_first_and_single_runs_last():
         runs += [make_run("p" * 30, suites=[suite]), make_run(outcomes, suites=[suite], day=1)]
     titles = re.findall("<h2>([a-d]-.*)</h2>", render_history(history(runs)))
     assert titles == ["d-fell-more", "c-fell", "b-steady", "a-once"]
+
+
+def test_the_caveat_on_the_runs_of_a_race_stands_below_the_headline():
+    runs = [make_run(letter * 30, label=letter, in_race=True) for letter in "pf"]
+    headline, _, rest = render_runs(runs).partition("<h1>")[2].partition("</h1>")
+    assert Read(headline).text == "p is best, with 100.0% on 30 items: clearly ahead of f."
+    assert Read(rest).text.startswith("simplebench pick chose these items and when to stop")

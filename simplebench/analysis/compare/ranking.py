@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from itertools import combinations
 
+from pydantic import Field
+
 from simplebench.analysis.compare.choices import Choice, compare_choices, cost_per_answer
 from simplebench.analysis.compare.identity import RunRef, judges_of, run_refs, why_incomplete
 from simplebench.analysis.compare.pairing import ItemResults, by_item, edited_rows, pair_up
 from simplebench.records.artifact import Artifact
-from simplebench.records.base import Record
+from simplebench.records.base import Record, is_empty
 from simplebench.records.summary import AnswerCost
 from simplebench.stats.intervals import mean, score_interval
 from simplebench.stats.paired import difference_interval, holm, paired_p_value
@@ -16,8 +18,8 @@ from simplebench.wording import counted, listed
 
 _Items = dict[str, ItemResults]
 _PICK_CAVEAT = (
-    " `simplebench pick` chose these items, so this is not the score of a suite. Trust its own "
-    "verdict, which allows for checking after every item."
+    "`simplebench pick` chose these items and when to stop, so this is not the score of a suite, "
+    "and a lead can look surer than it is. To choose a model, use the report that `pick` wrote."
 )
 
 
@@ -51,6 +53,8 @@ class Gap(Record):
 
 class Ranking(Record):
     sentence: str
+    # Why the sentence may mislead. It is shown right below it.
+    caveat: str | None = Field(default=None, exclude_if=is_empty)
     # Whether all scores are over the same items. If not, the order says little.
     same_items: bool
     standings: list[Standing]  # the highest score first; runs that broke off early come last
@@ -86,8 +90,8 @@ def rank(runs: Sequence[Artifact], alpha: float = 0.05) -> Ranking:
             standing.rank = 1 + sum(_loser(gap) == standing.index for gap in gaps if gap.real)
     variants = [run.run.variant for run in runs]
     return Ranking(
-        sentence=_with_grading(_sentence(scored, gaps, bool(common)), runs, bool(scored))
-        + _PICK_CAVEAT * any(one.run.in_race for one in runs),
+        sentence=_with_grading(_sentence(scored, gaps, bool(common)), runs, bool(scored)),
+        caveat=_PICK_CAVEAT if any(one.run.in_race for one in runs) else None,
         same_items=bool(common),
         standings=standings,
         gaps=gaps,

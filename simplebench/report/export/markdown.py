@@ -54,7 +54,7 @@ def runs_markdown(runs: Sequence[AnyRun]) -> str:
 
 
 def _ranking_blocks(ranking: Ranking) -> list[str]:
-    blocks = [f"**{escape(ranking.sentence)}**", _list(ranking.notes)]
+    blocks = [f"**{escape(ranking.sentence)}**", escape(ranking.caveat or ""), _list(ranking.notes)]
     if ranking.choices:
         blocks += [_list(choice.sentence for choice in ranking.choices)]
         blocks += [_table(choices_grid(ranking)), CHOICES_METHOD]
