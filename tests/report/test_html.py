@@ -14,6 +14,7 @@ from simplebench.records.settings import Settings
 from simplebench.report.chart_style import axis, figure, layout
 from simplebench.report.charts import curves as curve_charts
 from simplebench.report.charts.curves import CurveSection
+from simplebench.report.charts.runs import distribution
 from simplebench.report.export.markdown import runs_markdown
 from simplebench.report.html.notebook import comparison_snippet, runs_snippet
 from simplebench.report.html.page import render_comparison, render_history, render_runs
@@ -264,3 +265,21 @@ def test_the_caveat_on_the_runs_of_a_race_stands_below_the_headline():
     headline, _, rest = render_runs(runs).partition("<h1>")[2].partition("</h1>")
     assert Read(headline).text == "p is best, with 100.0% on 30 items: clearly ahead of f."
     assert Read(rest).text.startswith("simplebench pick chose these items and when to stop")
+
+
+def test_a_row_of_speeds_never_mixes_cached_and_uncached_requests():
+    fresh = {"ttft_ms": 5000, "latency_ms": 9000}
+    cached = {"ttft_ms": 70, "latency_ms": 2000, "prompt_repeated": True}
+    results = [
+        make_result("p", number, trial=trial, metrics=metrics)
+        for number in range(5)
+        for trial, metrics in enumerate((fresh, cached))
+    ]
+    step = SequenceStep(name="warmup", step="cached", index=3, curve="warmup", speed_only=True)
+    settings = Settings(trials=2, prompt_cache=True)
+    run = make_artifact(results, sequence=step, settings=settings)
+    boxes = distribution(line_up([run]).steps, "latency_ms")["data"]
+    assert [box["x"] for box in boxes[::2]] == [[9, 9], [2, 2]]
+    text = text_of(run)
+    assert "to fill the cache 50.0 n=5 5.00 s P95 5.00 s · n=5 9.00 s P95 9.00 s · n=5 300" in text
+    assert "from the cache 50.0 n=5 70 ms P95 70 ms · n=5 2.00 s P95 2.00 s · n=5 300" in text

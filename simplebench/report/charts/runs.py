@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from simplebench.analysis.compare.ranking import Standing
+from simplebench.analysis.curves.warmup import cached_ttft
 from simplebench.analysis.summary.breakdown import breakdown
 from simplebench.analysis.summary.scores import Timing, timing_sample
 from simplebench.records.results import Result
@@ -177,7 +178,12 @@ def _boxes(entries: Sequence[Entry]) -> list[tuple[str, str, Sequence[Result]]]:
     boxes: list[tuple[str, str, Sequence[Result]]] = []
     for entry in entries:
         results, machines = entry.artifact.results, entry.by_machine()
-        if machines:
+        if cached_ttft(entry.artifact).samples:
+            parts = {
+                f"{entry.letter} first sending": [one for one in results if one.trial == 0],
+                f"{entry.letter} from the cache": [one for one in results if one.trial > 0],
+            }
+        elif machines:
             parts = {f"{entry.letter} {machine}": own for machine, own in machines.items()}
         elif len(entries) == 1:
             kinds = entry.artifact.summary.kinds

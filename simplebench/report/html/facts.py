@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from simplebench.analysis.compare.changes import facts_of
 from simplebench.analysis.curves.warmup import cached_ttft
@@ -37,21 +37,39 @@ def _gather(entries: Sequence[Entry], notes: Callable[[Artifact], Iterable[str]]
     return dict(gathered)
 
 
-def speed_rows(entries: Sequence[Entry]) -> list[tuple[Entry, str | None, Summary]]:
-    """Return each run, and after a merged run each of its machines."""
-    rows: list[tuple[Entry, str | None, Summary]] = []
+class SpeedRow(NamedTuple):
+    entry: Entry
+    summary: Summary
+    machine: str | None = None
+    sending: str | None = None  # which of a prompt's sendings the row is about
+    cached_ttft: Spread | None = None
+
+    @property
+    def first_token(self) -> tuple[Spread, str]:
+        """Return the first-token times, and a note if some are left out."""
+        if self.cached_ttft:
+            return self.cached_ttft, ""
+        left_out = self.summary.speed.repeated_prompts
+        note = f"{left_out:,} left out as possibly cached" * bool(left_out)
+        return self.summary.speed.ttft_ms, note
+
+
+def speed_rows(entries: Sequence[Entry]) -> list[SpeedRow]:
+    """Return each run and its machines. A step that times the cache has a row for each sending."""
+    rows = []
     for entry in entries:
-        rows.append((entry, None, entry.artifact.summary))
-        rows += [(entry, name, summarize(own)) for name, own in entry.by_machine().items()]
+        results = entry.artifact.results
+        if (cached := cached_ttft(entry.artifact)).samples:
+            first = summarize(one for one in results if one.trial == 0)
+            again = summarize(one for one in results if one.trial > 0)
+            rows += [
+                SpeedRow(entry, first, sending="first sending, to fill the cache"),
+                SpeedRow(entry, again, sending="sent again, from the cache", cached_ttft=cached),
+            ]
+            continue
+        rows.append(SpeedRow(entry, entry.artifact.summary))
+        rows += [SpeedRow(entry, summarize(own), name) for name, own in entry.by_machine().items()]
     return rows
-
-
-def first_token(entry: Entry, summary: Summary) -> tuple[Spread, str]:
-    """Return the first-token times for a row of speeds, and a note if a cache affects them."""
-    if (cached := cached_ttft(entry.artifact)).samples:
-        return cached, "from the prompt cache"
-    left_out = summary.speed.repeated_prompts
-    return summary.speed.ttft_ms, f"{left_out:,} left out as possibly cached" * bool(left_out)
 
 
 def differences(entries: Sequence[Entry]) -> list[tuple[str, list[str | None]]]:
