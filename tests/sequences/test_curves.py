@@ -123,4 +123,4 @@ def test_speed_that_falls_after_the_first_requests_is_not_steady_from_there():
 def test_the_page_gives_the_cached_first_token_in_its_text_and_its_table():
     page = render_runs(warmup(WARM, cached=[37] * 5))
     assert "the first token takes 37 ms" in page
-    assert re.search(r'from the cache</span></th>\n.*\n.*"First token">\s*37 ms', page)
+    assert re.search(r'from the cache</div></th>\n.*\n.*"First token">\s*37 ms', page)
