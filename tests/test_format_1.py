@@ -72,3 +72,11 @@ def test_the_config_gives_the_same_models():
     assert (hosted.api_key_env, hosted.headers) == ("TEAM_KEY", {"X-Team": "search"})
     assert (hosted.settings.thinking, hosted.settings.concurrency) == ("low", 8)
     assert (aws.region, aws.profile) == ("eu-west-1", "bench")
+
+
+def test_histories_and_reports_leave_the_first_token_out_of_the_saved_speed():
+    # The saved median is 100. Most replies have three tokens, of which two took the 30 ms.
+    history = json.loads(simplebench("history", "finished", "--format", "json").stdout)
+    assert history["lines"][0]["points"][0]["tokens_per_second"] == pytest.approx(2 / 0.030)
+    assert "| Tokens/s | 66.7 |" in simplebench("report", "finished", "--format", "md").stdout
+    assert load("finished")[0].summary.speed.tokens_per_second.median == 100

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from simplebench.analysis.loading import load_artifact, run_file
+from simplebench.analysis.summary.scores import spread_of, timing_sample
 from simplebench.records.artifact import Artifact
 
 
@@ -21,7 +22,7 @@ class StoredRun:
     def open(self) -> Artifact:
         artifact = self._in_use() if self._in_use else None
         if artifact is None:
-            artifact = load_artifact(self.place)
+            artifact = _with_corrected_speed(load_artifact(self.place))
             self._in_use = weakref.ref(artifact)
         return artifact
 
@@ -30,7 +31,18 @@ AnyRun = Artifact | StoredRun
 
 
 def opened(run: AnyRun) -> Artifact:
-    return run.open() if isinstance(run, StoredRun) else run
+    return run.open() if isinstance(run, StoredRun) else _with_corrected_speed(run)
+
+
+def _with_corrected_speed(artifact: Artifact) -> Artifact:
+    """Sum up the speed of a run in format 1 again, so that it can stand beside later runs."""
+    if artifact.schema_version > 1:
+        return artifact
+    samples = (timing_sample(result, "tokens_per_second") for result in artifact.results)
+    spread = spread_of(sample for sample in samples if sample is not None)
+    speed = artifact.summary.speed.model_copy(update={"tokens_per_second": spread})
+    summary = artifact.summary.model_copy(update={"speed": speed})
+    return artifact.model_copy(update={"summary": summary})
 
 
 def _read_head(path: Path) -> Artifact | None:

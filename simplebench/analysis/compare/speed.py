@@ -6,7 +6,7 @@ from statistics import median
 from simplebench.analysis.compare.pairing import ItemResults, Pair
 from simplebench.analysis.summary.scores import TIMINGS, Timing, timing_sample
 from simplebench.records.base import Record
-from simplebench.records.results import SCORED, Result
+from simplebench.records.results import SCORED
 from simplebench.stats.intervals import mean
 from simplebench.stats.paired import median_interval
 
@@ -47,23 +47,8 @@ def mean_change(pairs: Sequence[Pair], metric: str) -> MeanChange:
 
 def item_timing(item: ItemResults, timing: Timing) -> float | None:
     """Return the median over the item's trials."""
-    samples = [
-        sample * _first_token_correction(result) if timing == "tokens_per_second" else sample
-        for result in item.results
-        if (sample := timing_sample(result, timing))
-    ]
+    samples = [sample for result in item.results if (sample := timing_sample(result, timing))]
     return median(samples) if samples else None
-
-
-def _first_token_correction(result: Result) -> float:
-    """Older runs saved a speed that counts the untimed first token. For newer ones this is 1."""
-    saved_s = true_s = 0.0
-    for attempt in result.attempts:
-        if saved := attempt.tokens_per_second:
-            true = attempt.server and attempt.server.decoding_speed(attempt.usage)
-            tokens = attempt.usage.output_tokens or 1
-            saved_s, true_s = saved_s + tokens / saved, true_s + tokens / (true or saved)
-    return saved_s / true_s if true_s else 1
 
 
 def speed_ratios(pairs: Sequence[Pair]) -> list[float]:

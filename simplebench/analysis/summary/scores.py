@@ -46,7 +46,20 @@ def timing_sample(result: Result, timing: Timing) -> float | None:
     if result.metrics.prompt_repeated and timing in _SHORTENED_BY_A_CACHE:
         return None
     sample: float | None = getattr(result.metrics, timing)
+    if sample and timing == "tokens_per_second":
+        return sample * _first_token_correction(result)
     return sample
+
+
+def _first_token_correction(result: Result) -> float:
+    """Format 1 saved a speed that counts the untimed first token. For later ones this is 1."""
+    saved_s = true_s = 0.0
+    for attempt in result.attempts:
+        if saved := attempt.tokens_per_second:
+            true = attempt.server and attempt.server.decoding_speed(attempt.usage)
+            tokens = attempt.usage.output_tokens or 1
+            saved_s, true_s = saved_s + tokens / saved, true_s + tokens / (true or saved)
+    return saved_s / true_s if true_s else 1
 
 
 class Total:
