@@ -69,7 +69,8 @@ def _total(estimates: list[Estimate]) -> str:
 
 
 def _requests(fewest: int, most: int) -> str:
-    return f"{fewest:,} to about " * (fewest != most) + counted(most, "request")
+    requests = counted(most, "request")
+    return requests if fewest == most else f"{fewest:,} to about {requests}"
 
 
 def _size(estimate: Estimate) -> str:

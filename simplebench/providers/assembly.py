@@ -186,7 +186,8 @@ class Assembly:
 
     def _timings(self, text: str) -> dict[str, Any]:
         calls = [call.deltas for call in self.calls if call.deltas]
-        speed, method = self.server.decoding_speed(self.usage) if self.server else None, "server"
+        speed = self.server.decoding_speed(self.usage) if self.server else None
+        method = "server"
         if speed is None:
             hidden = self.hidden_reasoning and not has_reasoning(text)
             speed = stream_speed(

@@ -47,9 +47,10 @@ class ServerTimings(Record):
     draft_accepted: int | None = None
 
     def decoding_speed(self, usage: Usage) -> float | None:
-        """Ollama and llama.cpp count the first token too, though its time is the prompt's."""
+        """Return the tokens per second after the first token."""
         if not self.decode_ms or (counted := self.decode_tokens or 0) < 2:
             return None
+        # Ollama and llama.cpp count the first token too, though its time is the prompt's.
         timed = counted - 1 if counted == usage.output_tokens else counted
         return timed / max(self.decode_ms, 1e-6) * 1000
 

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from simplebench.analysis.compare.gate import GATE_OPTIONS, Check, Gate, exit_status, floor_check
+from simplebench.analysis.compare.gate import (
+    GATE_OPTIONS,
+    WORST_FIRST,
+    Check,
+    Gate,
+    exit_status,
+    floor_check,
+)
 from simplebench.analysis.events import Observer, SavedRun, Verdict
 from simplebench.config.options import RunOptions, as_flag
 from simplebench.config.prompts import prompts_of
@@ -31,8 +38,6 @@ if TYPE_CHECKING:
 
 
 _SELECTION = {"suite", "seed", *DRAW_SETTINGS}
-# Of several checks' statuses, the first in this order is the gate's.
-_PRECEDENCE: tuple[GateStatus, ...] = ("incomplete", "failed", "not judged", "passed")
 
 
 def refuse_gates_without_baseline(given: RunOptions, options: RunOptions) -> None:
@@ -102,7 +107,7 @@ def _verdict(checks: Sequence[Check], *others: GateStatus, required: bool = True
     statuses = [*(check.status for check in checks), *others]
     if not statuses:
         return Verdict()
-    status = min(statuses, key=_PRECEDENCE.index)
+    status = min(statuses, key=WORST_FIRST.index)
     not_passed = tuple(check for check in checks if check.status != "passed")
     passed = tuple(check for check in checks if check.status == "passed")
     return Verdict(exit_status(status, required), status, not_passed, passed=passed)

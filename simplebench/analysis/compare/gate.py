@@ -8,6 +8,9 @@ from simplebench.records.base import Record
 from simplebench.records.runs import GateStatus, RunInfo
 from simplebench.records.summary import Summary
 
+# Of several checks' statuses, the first in this order is the gate's.
+WORST_FIRST: tuple[GateStatus, ...] = ("incomplete", "failed", "not judged", "passed")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Gate:

@@ -47,7 +47,7 @@ _CHANGE_NAMES = {
 }
 _SINCE = {"lasting": ", and has not recovered", "recovered": ", and has since recovered"}
 # The trends that are worth a sentence, the worst first.
-_NEWS = {
+_TREND_SENTENCES = {
     "fell": "The latest score fell for {}.",
     "lost tools": "The latest run lost native tool calls for {}.",
     "incomplete": "The latest run is incomplete for {}.",
@@ -114,8 +114,8 @@ def _urgency(line: Line) -> tuple[int, float]:
     drop = line.main_drop
     if drop and drop.status != "recovered":
         return 0, -drop.size
-    if line.trend in _NEWS:
-        return 1, list(_NEWS).index(line.trend)
+    if line.trend in _TREND_SENTENCES:
+        return 1, list(_TREND_SENTENCES).index(line.trend)
     return (2, -drop.size) if drop else (3, line.trend == "first")
 
 
@@ -343,7 +343,7 @@ def _findings(lines: list[Line]) -> list[str]:
         holding.append(f"The score also fell for {_labels(more)}.")
     named = [line for line, drop in dropped[:_DROPS_NAMED] if drop.status == "latest"]
     latest = []
-    for trend, template in _NEWS.items():
+    for trend, template in _TREND_SENTENCES.items():
         own = [line for line in lines if line.trend == trend]
         if own := [line for line in own if trend != "fell" or line not in (*named, *more)]:
             latest.append(template.format(_labels(own)))

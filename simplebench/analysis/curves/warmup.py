@@ -103,6 +103,12 @@ def cached_ttft(run: Artifact) -> Spread:
     return spread_of_known(a.ttft_ms for result, a in requests if _is_second_sending(run, result))
 
 
+def split_by_sending(run: Artifact) -> tuple[list[Result], list[Result]]:
+    """Return the results that filled the prompt cache, and those that were sent again."""
+    first = [result for result in run.results if not _is_second_sending(run, result)]
+    return first, [result for result in run.results if _is_second_sending(run, result)]
+
+
 def _is_second_sending(run: Artifact, result: Result) -> bool:
     return run.run.settings.prompt_cache and result.trial > 0
 

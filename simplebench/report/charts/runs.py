@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from simplebench.analysis.compare.ranking import Standing
-from simplebench.analysis.curves.warmup import cached_ttft
+from simplebench.analysis.curves.warmup import cached_ttft, split_by_sending
 from simplebench.analysis.summary.breakdown import breakdown
 from simplebench.analysis.summary.scores import Timing, timing_sample
 from simplebench.records.results import Result
@@ -179,9 +179,10 @@ def _boxes(entries: Sequence[Entry]) -> list[tuple[str, str, Sequence[Result]]]:
     for entry in entries:
         results, machines = entry.artifact.results, entry.by_machine()
         if cached_ttft(entry.artifact).samples:
+            first, again = split_by_sending(entry.artifact)
             parts = {
-                f"{entry.letter} first sending": [one for one in results if one.trial == 0],
-                f"{entry.letter} from the cache": [one for one in results if one.trial > 0],
+                f"{entry.letter} first sending": first,
+                f"{entry.letter} from the cache": again,
             }
         elif machines:
             parts = {f"{entry.letter} {machine}": own for machine, own in machines.items()}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from simplebench.analysis.compare.changes import facts_of
-from simplebench.analysis.curves.warmup import cached_ttft
+from simplebench.analysis.curves.warmup import cached_ttft, split_by_sending
 from simplebench.analysis.summary.tally import summarize
 from simplebench.records.artifact import Artifact
 from simplebench.records.runs import RunInfo, ServerInfo
@@ -58,10 +58,8 @@ def speed_rows(entries: Sequence[Entry]) -> list[SpeedRow]:
     """Return each run and its machines. A step that times the cache has a row for each sending."""
     rows = []
     for entry in entries:
-        results = entry.artifact.results
         if (cached := cached_ttft(entry.artifact)).samples:
-            first = summarize(one for one in results if one.trial == 0)
-            again = summarize(one for one in results if one.trial > 0)
+            first, again = map(summarize, split_by_sending(entry.artifact))
             rows += [
                 SpeedRow(entry, first, sending="first sending, to fill the cache"),
                 SpeedRow(entry, again, sending="sent again, from the cache", cached_ttft=cached),

@@ -1,16 +1,13 @@
-"""What a saved run's gates made of it, for the top of its page."""
+"""Whether a saved run passed its gates, for the top of its page."""
 
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from simplebench.analysis.compare.gate import floor_check
-from simplebench.records.artifact import Artifact
+from simplebench.analysis.compare.gate import WORST_FIRST, floor_check
+from simplebench.records.artifact import ARTIFACT_NAME, Artifact
 from simplebench.records.runs import GateStatus
 from simplebench.report.lineup import Entry
-
-# Of several checks' statuses, the first in this order is the gate's.
-_WORST_FIRST: tuple[GateStatus, ...] = ("incomplete", "failed", "not judged", "passed")
 
 
 class GateResult(NamedTuple):
@@ -24,7 +21,7 @@ def gate_results(entries: Sequence[Entry]) -> list[tuple[GateResult, list[Entry]
     for entry in entries:
         if result := _gate_result(entry.artifact):
             found.setdefault(result, []).append(entry)
-    return sorted(found.items(), key=lambda pair: _WORST_FIRST.index(pair[0].status))
+    return sorted(found.items(), key=lambda pair: WORST_FIRST.index(pair[0].status))
 
 
 def _gate_result(artifact: Artifact) -> GateResult | None:
@@ -37,7 +34,7 @@ def _gate_result(artifact: Artifact) -> GateResult | None:
     if baseline := run.gates.get("baseline"):
         # Only the folder's name, whichever system wrote the path.
         place = PureWindowsPath(str(baseline))
-        name = place.parent.name if place.name == "result.json" else place.name
+        name = place.parent.name if place.name == ARTIFACT_NAME else place.name
         text = f"The baseline was {name}."
         if run.gate_status is None:
             text += " The run held no verdict when this page was written."
@@ -50,5 +47,5 @@ def _gate_result(artifact: Artifact) -> GateResult | None:
     parts += [GateResult(one.status, one.message) for one in objectives if one.status != "passed"]
     if run.status != "complete":
         parts.insert(0, GateResult("incomplete", "The run is incomplete."))
-    status = min((part.status for part in parts), key=_WORST_FIRST.index)
+    status = min((part.status for part in parts), key=WORST_FIRST.index)
     return GateResult(status, " ".join(part.text for part in parts))
